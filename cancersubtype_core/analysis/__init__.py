@@ -1,0 +1,1 @@
+"""Explanation, embedding, associations and survival."""

@@ -1,0 +1,1 @@
+"""Any identifier → Entrez."""

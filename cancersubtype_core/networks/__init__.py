@@ -1,0 +1,1 @@
+"""The classifiers: fold changes → deep features → class scores."""

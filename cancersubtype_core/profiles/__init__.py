@@ -1,0 +1,1 @@
+"""Unit, scale and reference → fold changes."""

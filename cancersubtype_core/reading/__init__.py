@@ -1,0 +1,1 @@
+"""File → table; one module per format."""

@@ -1,0 +1,1 @@
+"""Gene sets, and their enrichment on CPU and GPU."""

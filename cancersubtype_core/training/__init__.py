@@ -1,0 +1,1 @@
+"""Fitting, augmentation, calibration, baselines and evaluation."""
