@@ -1,0 +1,97 @@
+"""Gene sets: MSigDB as shipped, or a user's own."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from cancersubtype_core.errors import InputError
+from cancersubtype_core.resources import KNOWLEDGE
+
+MSIGDB_FILE = KNOWLEDGE / "msigdb.npz"
+DESCRIPTIONS_FILE = KNOWLEDGE / "msigdb.descriptions.tsv.gz"
+MSIGDB_PAGES = "https://www.gsea-msigdb.org/gsea/msigdb/human/geneset/"
+OWN_COLLECTION = "Custom"
+
+
+@dataclass(frozen=True, eq=False)
+class GeneSets:
+    """Set `i` holds the distinct Entrez genes `members[offsets[i]:offsets[i + 1]]`."""
+
+    names: tuple[str, ...]
+    collections: tuple[str, ...]
+    offsets: np.ndarray
+    members: np.ndarray
+
+    @classmethod
+    def from_mapping(cls, sets: Mapping[str, Iterable[int]]) -> Self:
+        genes = [np.unique(np.fromiter(members, np.int32)) for members in sets.values()]
+        return cls(
+            names=tuple(sets),
+            collections=(OWN_COLLECTION,) * len(sets),
+            offsets=_offsets([len(members) for members in genes]),
+            members=np.concatenate([np.empty(0, np.int32), *genes]),
+        )
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    @property
+    def sizes(self) -> np.ndarray:
+        return np.diff(self.offsets)
+
+    def take(self, indices: ArrayLike) -> Self:
+        """The sets at these positions, in this order, or under this mask."""
+        chosen = np.arange(len(self))[indices if np.size(indices) else []]  # type: ignore[index]
+        sizes = self.sizes[chosen]
+        offsets = _offsets(sizes)
+        shifts = np.repeat(self.offsets[chosen] - offsets[:-1], sizes)
+        return type(self)(
+            names=tuple(self.names[i] for i in chosen),
+            collections=tuple(self.collections[i] for i in chosen),
+            offsets=offsets,
+            members=self.members[shifts + np.arange(offsets[-1])],
+        )
+
+    def restrict(self, genes: ArrayLike) -> Self:
+        """The same sets, holding only these genes. A set may become empty."""
+        kept = np.flatnonzero(pd.Index(self.members).isin(np.asarray(genes)))
+        return replace(self, offsets=kept.searchsorted(self.offsets), members=self.members[kept])
+
+    def measured(self, genes: ArrayLike) -> np.ndarray:
+        """How many of each set's genes are among these."""
+        return self.restrict(genes).sizes
+
+    def genes_of(self, name: str) -> np.ndarray:
+        if name not in self.names:
+            raise InputError(f"There is no gene set named {name!r}. Check its spelling.")
+        index = self.names.index(name)
+        return self.members[self.offsets[index] : self.offsets[index + 1]]
+
+
+def _offsets(sizes: ArrayLike) -> np.ndarray:
+    return np.insert(np.cumsum(sizes, dtype=np.int64), 0, 0)
+
+
+@cache
+def msigdb() -> GeneSets:
+    """MSigDB 7.5.1, without KEGG and BioCarta, whose licences differ."""
+    with np.load(MSIGDB_FILE) as packed:
+        steps = packed["high"].astype(np.uint16) << 8 | packed["low"]
+        return GeneSets(
+            names=tuple(packed["names"].item().decode().split("\n")),
+            collections=tuple(packed["collections"].item().decode().split("\n")),
+            offsets=packed["offsets"],
+            members=packed["genes"][np.cumsum(steps, dtype=np.uint16)],
+        )
+
+
+@cache
+def descriptions() -> pd.DataFrame:
+    """MSigDB's name, collection, description, pmid (empty if none) and link, a row per set."""
+    table = pd.read_csv(DESCRIPTIONS_FILE, sep="\t", dtype=str, keep_default_na=False)
+    return table.assign(link=MSIGDB_PAGES + table["name"] + ".html")

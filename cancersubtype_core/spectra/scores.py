@@ -1,0 +1,92 @@
+"""The functional spectrum: a sample's GSEA enrichment score for every gene set.
+
+Sort the N measured genes by fold change, highest first, and walk down the list. Each of a set's k
+genes adds |value| / (sum of |value| over the k); any other gene subtracts 1 / (N − k). The score
+is the running sum furthest from zero, with its sign. A set without weight scores 0.
+
+Values are compared in single precision, and equal ones are ordered by gene ID, so a score depends
+neither on the order of the rows nor on the other samples.
+"""
+
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from cancersubtype_core.device import choose_device, cpu_cores
+from cancersubtype_core.errors import InputError
+from cancersubtype_core.spectra.cpu import TIE, CpuScorer, ranking
+from cancersubtype_core.spectra.gene_sets import GeneSets, msigdb
+
+
+class Scorer:
+    """Gene sets laid out once for a list of distinct Entrez genes. Safe to share among threads."""
+
+    def __init__(self, gene_sets: GeneSets, genes: ArrayLike) -> None:
+        genes = np.asarray(genes)
+        self._by_id = np.argsort(genes)
+        columns = pd.Index(genes[self._by_id]).get_indexer(gene_sets.members)
+        kept = np.flatnonzero(columns >= 0)
+        self._cpu = CpuScorer(kept.searchsorted(gene_sets.offsets), columns[kept], len(genes))
+
+    def __call__(self, fold_changes: np.ndarray, device: str = "auto") -> np.ndarray:
+        """Samples × genes, NaN where not measured → float32 samples × sets."""
+        choose_device(device)
+        return self._cpu(fold_changes[:, self._by_id], cpu_cores())
+
+
+def enrichment_scores(
+    log_fold_changes: pd.DataFrame,
+    gene_sets: GeneSets | Mapping[str, Iterable[Hashable]] | None = None,
+    device: str = "auto",
+) -> pd.DataFrame:
+    """Genes × samples → samples × sets, over all of MSigDB unless other sets are given."""
+    genes = log_fold_changes.index
+    if gene_sets is None:
+        gene_sets = msigdb()
+    elif not isinstance(gene_sets, GeneSets):
+        code = {gene: i for i, gene in enumerate(genes.sort_values())}
+        gene_sets = GeneSets.from_mapping(
+            {name: (code[g] for g in members if g in code) for name, members in gene_sets.items()}
+        )
+        genes = genes.map(code)
+    scores = Scorer(gene_sets, genes)(log_fold_changes.to_numpy(np.float32).T, device)
+    return pd.DataFrame(scores, log_fold_changes.columns, list(gene_sets.names), copy=False)
+
+
+@dataclass(frozen=True, eq=False)
+class RunningSum:
+    """The walk behind one score. The arrays follow the measured genes, highest value first."""
+
+    genes: np.ndarray
+    fold_changes: np.ndarray
+    hits: np.ndarray  # whether each gene is in the set
+    values: np.ndarray  # the running sum after each gene
+    peak: int  # where it is furthest from zero
+
+    @property
+    def score(self) -> float:
+        return float(self.values[self.peak])
+
+    @property
+    def leading_edge(self) -> np.ndarray:
+        """The set's genes that make the score, the most changed first."""
+        if self.score > 0:
+            return self.genes[: self.peak + 1][self.hits[: self.peak + 1]]
+        return self.genes[self.peak :][self.hits[self.peak :] & (self.score < 0)][::-1]
+
+
+def running_sum(fold_changes: pd.Series, members: ArrayLike) -> RunningSum:
+    """The walk of one sample, indexed by gene, for the set with these members."""
+    measured = fold_changes.dropna().sort_index().astype(np.float32)
+    if measured.empty:
+        raise InputError("This sample has no measured gene, so there is no ranking to show.")
+    ranked = measured.iloc[ranking(measured.to_numpy())]
+    hits = ranked.index.isin(members)
+    gained = np.cumsum(np.abs(ranked.to_numpy(np.float64)) * hits)
+    missed = np.cumsum(~hits)
+    values = gained / gained[-1] - missed / max(missed[-1], 1) if gained[-1] else gained
+    peak = values.argmax() if values.max() + values.min() > TIE else values.argmin()
+    return RunningSum(ranked.index.to_numpy(), ranked.to_numpy(), hits, values, int(peak))
