@@ -1,0 +1,22 @@
+"""Class scores → probabilities that mean what they say in the sample's situation."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """p = softmax(logits / T), with T = temperature · √(1 + widening · doubt).
+
+    The root is that of a softmax averaged over Gaussian noise in the logits of variance `doubt`.
+    """
+
+    temperature: float = 1.0
+    widening: float = 0.0
+    fewest_genes: int = 1  # with fewer of the model's genes, calls no longer held
+
+    def probabilities(self, logits: np.ndarray, doubt: np.ndarray) -> np.ndarray:
+        scaled = logits / (self.temperature * np.sqrt(1 + self.widening * doubt))[:, None]
+        odds = np.exp(scaled - scaled.max(axis=1, keepdims=True), dtype=np.float64)
+        return odds / odds.sum(axis=1, keepdims=True)

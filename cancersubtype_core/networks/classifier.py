@@ -1,0 +1,50 @@
+"""What every kind of network offers, so that one model file and one `classify` serve them all."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from cancersubtype_core.profiles.profile import Profile
+from cancersubtype_core.profiles.reference import Reference
+from cancersubtype_core.spectra.gene_sets import GeneSets
+
+
+@dataclass(frozen=True)
+class Prediction:
+    logits: np.ndarray  # samples × classes, before calibration
+    deep_features: np.ndarray  # samples × units of the last hidden layer
+    fold_changes: np.ndarray  # samples × genes, log2 against the reference; NaN where not measured
+    doubt: np.ndarray  # per sample: 0 on the training platform, more for a foreign one or few genes
+    unfamiliar: np.ndarray | None = None  # per sample, from a network that knows its own limits
+
+
+@dataclass(frozen=True)
+class Attribution:
+    """How far each input moves one sample towards (+) or away from (−) one class."""
+
+    genes: np.ndarray  # per gene of the classifier
+    gene_sets: np.ndarray  # per gene set of the classifier
+
+
+class Classifier(Protocol):
+    """A frozen dataclass of arrays and plain values, which `storage` can write."""
+
+    @property
+    def genes(self) -> np.ndarray:
+        """Entrez IDs, ascending."""
+
+    @property
+    def gene_sets(self) -> GeneSets | None: ...
+
+    def learn_reference(self, profile: Profile) -> Reference:
+        """The reference for one batch of tumours: the built-in one where they teach nothing."""
+
+    def predict(self, profile: Profile, reference: Reference, device: str = "auto") -> Prediction:
+        """Each sample's result depends on that sample and the reference alone."""
+
+    def layers(self, fold_changes: np.ndarray) -> list[np.ndarray]:
+        """Samples × units for each dense hidden layer; the last is the deep features."""
+
+    def attribute(self, fold_changes: np.ndarray, target: int) -> Attribution:
+        """Explain one row of a prediction's fold changes, for the class at index `target`."""

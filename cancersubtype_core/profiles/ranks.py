@@ -1,0 +1,70 @@
+"""Rank-based scaling: one sample in any unit → the training cohort's log2 scale."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cancersubtype_core.genes.table import lengths
+from cancersubtype_core.profiles.profile import Profile, by_measured_genes
+
+# Values are log2(x / upper quartile + 2^FLOOR): below this, counts are mostly sampling noise.
+FLOOR = -9.0
+MIN_GENES_FOR_LENGTH = 20  # fewer give a slope that is worse than none
+
+
+@dataclass(frozen=True)
+class RankScale:
+    """Each gene's mean (`level`) and standard deviation (`spread`) in the training cohort."""
+
+    genes: np.ndarray
+    level: np.ndarray
+    spread: np.ndarray
+    log_length: np.ndarray  # centred; 0 where unknown
+
+    @classmethod
+    def fit(cls, profile: Profile) -> RankScale:
+        """Learn the scale from absolute values in which every gene is measured at least once."""
+        detected = np.where(np.isfinite(profile.log2), profile.log2, np.nan)
+        relative = profile.log2 - np.nanquantile(detected, 0.75, axis=1, keepdims=True)
+        values = np.log2(np.exp2(relative) + 2**FLOOR)
+        log_length = np.log2(lengths(profile.genes))
+        log_length = np.nan_to_num(log_length - np.nanmedian(log_length)).astype(np.float16)
+        first = cls(profile.genes, np.nanmean(values, 0), np.nanstd(values, 0), log_length)
+        scaled = first.transform(profile.log2)
+        level, spread = np.nanmean(scaled, 0), np.nanstd(scaled, 0)
+        return cls(profile.genes, level.astype(np.float32), spread.astype(np.float32), log_length)
+
+    def transform(self, log2: np.ndarray) -> np.ndarray:
+        """Give each gene the value that its rank has in a training sample.
+
+        Counts and TPM differ by gene length, so the sample's trend in length goes first.
+        Undetected genes keep the training order: a shallow library then adds no false signal.
+        Each sample is scaled alone, over the genes that it measured.
+        """
+        scaled = np.full(log2.shape, np.nan, np.float32)
+        for rows, measured in by_measured_genes(log2):
+            level, spread = self.level[measured], self.spread[measured]
+            length = self.log_length[measured].astype(np.float32)
+            target = np.sort(np.concatenate([level - spread, level + spread]))
+            target = (target[::2] + target[1::2]) / 2
+            trends = np.stack([length, level, np.ones_like(level)]).astype(np.float64)
+            expressed = level >= np.sort(level)[len(level) // 4 :][:1]
+            columns = np.flatnonzero(measured)
+            for row in rows:
+                values = log2[row, columns]
+                detected = np.isfinite(values)
+                values = values - _length_slope(values, trends, detected & expressed) * length
+                bottom = values[detected].min(initial=0) - 1 - level.max(initial=0)
+                order = np.where(detected, values, bottom + level).argsort()
+                scaled[row, columns[order]] = target
+        return scaled
+
+
+def _length_slope(values: np.ndarray, trends: np.ndarray, usable: np.ndarray) -> np.float32:
+    if usable.sum() < MIN_GENES_FOR_LENGTH:
+        return np.float32(0)
+    weighted = trends * usable
+    fit = np.linalg.lstsq(weighted @ trends.T, weighted @ np.where(usable, values, 0))[0]
+    return np.float32(fit[0])

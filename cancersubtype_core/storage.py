@@ -1,0 +1,110 @@
+"""Frozen dataclasses ↔ one safetensors file: arrays as tensors, the rest as JSON metadata."""
+
+import json
+import os
+import struct
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+import numpy as np
+import safetensors.numpy
+from safetensors import SafetensorError
+
+from cancersubtype_core.errors import InputError
+
+FORMAT_VERSION = 1
+MAX_FILE_BYTES = 1 << 30  # the largest network, DeepCC on all of MSigDB, takes about 150 MB
+METADATA_KEY = "cancersubtype"
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Stored:
+    """A file's checked but not yet typed content."""
+
+    kind: str
+    content: Any
+    tensors: dict[str, np.ndarray]
+
+    def build(self, shape: type[T], content: Any) -> T:
+        """`content`, a part of this file, as the dataclass `shape`."""
+        try:
+            return msgspec.convert(content, shape, dec_hook=lambda _, key: self.tensors[key])
+        except (msgspec.ValidationError, KeyError, TypeError) as error:
+            raise damaged(self.kind) from error
+
+
+def damaged(kind: str) -> InputError:
+    return InputError(
+        f"This is not a CancerSubtype {kind} file, or it is damaged. "
+        f"Use the .safetensors file that was saved as a {kind}, or save it again."
+    )
+
+
+def pack(kind: str, content: object) -> bytes:
+    tensors: dict[str, np.ndarray] = {}
+
+    def keep(value: Any) -> Any:
+        if isinstance(value, np.generic):
+            return value.item()
+        key = str(len(tensors))
+        tensors[key] = np.ascontiguousarray(value)
+        return key
+
+    described = msgspec.to_builtins(content, enc_hook=keep)
+    header = {"format": FORMAT_VERSION, "kind": kind, "content": described}
+    return safetensors.numpy.save(tensors, {METADATA_KEY: json.dumps(header, separators=(",", ":"))})
+
+
+def unpack(kind: str, data: bytes) -> Stored:
+    _check_size(kind, len(data))
+    try:
+        tensors = safetensors.numpy.load(data)
+        # The library reads metadata from paths only, and an upload never touches the disk.
+        (length,) = struct.unpack_from("<Q", data)
+        header = json.loads(json.loads(data[8 : 8 + length])["__metadata__"][METADATA_KEY])
+        newer, found, content = header["format"] > FORMAT_VERSION, header["kind"], header["content"]
+    except (SafetensorError, ValueError, KeyError, TypeError, RecursionError) as error:
+        raise damaged(kind) from error
+    if newer:
+        raise InputError(
+            f"This {kind} was saved by a newer CancerSubtype (format {header['format']}; this "
+            f"version reads up to {FORMAT_VERSION}). Upgrade CancerSubtype to open it."
+        )
+    if found != kind:
+        raise damaged(kind)
+    return Stored(kind, content, tensors)
+
+
+def read_file(kind: str, path: Path) -> bytes:
+    try:
+        _check_size(kind, path.stat().st_size)
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(f"The {kind} {path} could not be opened: {error.strerror}.") from error
+
+
+def write_file(path: str | os.PathLike[str], data: bytes) -> None:
+    """Replace `path` in one step, so that a failed write leaves the old file whole."""
+    target = Path(path).resolve()
+    try:
+        with tempfile.TemporaryDirectory(dir=target.parent) as folder:
+            draft = Path(folder, "draft")
+            with draft.open("wb") as file:
+                file.write(data)
+                os.fsync(file.fileno())
+            draft.replace(target)
+    except OSError as error:
+        raise InputError(f"{path} could not be written: {error.strerror}.") from error
+
+
+def _check_size(kind: str, size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise InputError(
+            f"This file has {size / 2**20:,.0f} MB; a {kind} has at most "
+            f"{MAX_FILE_BYTES / 2**20:,.0f} MB. Check that it is the right file."
+        )

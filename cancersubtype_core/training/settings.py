@@ -1,0 +1,39 @@
+"""What a training run is told, and how it reports back."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from cancersubtype_core.profiles.profile import Profile
+from cancersubtype_core.spectra.gene_sets import GeneSets
+
+
+@dataclass(frozen=True)
+class Progress:
+    stage: str
+    done: float  # 0 to 1
+    loss: float | None = None
+
+
+@dataclass(frozen=True)
+class Labelled:
+    """A training cohort."""
+
+    profile: Profile
+    codes: np.ndarray  # per sample, its class as an index into `classes`
+    classes: tuple[str, ...]
+    groups: np.ndarray  # per sample, its patient as a number: a group is never split
+
+    def take(self, rows: np.ndarray) -> "Labelled":
+        return Labelled(self.profile.take(rows), self.codes[rows], self.classes, self.groups[rows])
+
+
+@dataclass(frozen=True)
+class Settings:
+    seed: int = 0
+    device: str = "auto"
+    gene_sets: GeneSets | None = None  # None is all of MSigDB
+    epochs: int | None = None  # None is the method's own number
+    # Called at least every second or so; an exception that it raises cancels the run.
+    progress: Callable[[Progress], None] = lambda _: None
