@@ -1,0 +1,24 @@
+"""CancerSubtype in the browser: `streamlit run app.py`, or `cancersubtype app`."""
+
+import streamlit as st
+
+from cancersubtype_ui.frame import LOGO, frame
+
+PAGES = {
+    "Results": [
+        st.Page("pages/classify.py", title="Classify", icon=":material/upload_file:", default=True),
+        st.Page("pages/patient.py", title="Patient", icon=":material/person:"),
+    ],
+    "Cohort": [
+    ],
+    "Models": [
+        st.Page("pages/models.py", title="Models", icon=":material/library_books:"),
+        st.Page("pages/train.py", title="Train", icon=":material/model_training:"),
+        st.Page("pages/validate.py", title="Validate", icon=":material/fact_check:"),
+    ],
+}
+
+st.set_page_config(page_title="CancerSubtype", page_icon=str(LOGO), layout="wide")
+page = st.navigation(PAGES, expanded=True)
+frame()
+page.run()

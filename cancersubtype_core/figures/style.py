@@ -1,0 +1,80 @@
+"""What all figures share: class colours, a plain layout, and users' text kept as text."""
+
+import html
+from collections.abc import Iterable
+from typing import Any
+
+import plotly.graph_objects as go
+
+from cancersubtype_core.card import Card
+from cancersubtype_core.result import UNCLASSIFIED, Result
+
+# Okabe and Ito's colours, then Paul Tol's: both sets were chosen for colour-blind readers.
+# Black and the palest are left out, so that each shows on a light and on a dark page.
+PALETTE = (
+    "#E69F00",
+    "#0072B2",
+    "#CC79A7",
+    "#009E73",
+    "#56B4E9",
+    "#D55E00",
+    "#AA4499",
+    "#999933",
+    "#882255",
+    "#44AA99",
+    "#DDCC77",
+    "#117733",
+    "#CC6677",
+    "#6699CC",
+    "#997700",
+    "#EE99AA",
+)
+NEUTRAL = "#8B949E"  # no call, and whatever is background
+FAINT = "rgba(139, 148, 158, 0.25)"  # bands and tracks
+ACCENT = "#1B8A9E"  # marks that belong to no class
+SEQUENTIAL = "Viridis"
+DIVERGING = ((0.0, "#2166AC"), (0.5, "#F7F7F7"), (1.0, "#B2182B"))
+
+
+def group_colours(groups: Iterable[str]) -> dict[str, str]:
+    """A colour for each group, in order, and grey for no call. Past the palette, colours repeat."""
+    named = [group for group in dict.fromkeys(groups) if group != UNCLASSIFIED]
+    colours = {group: PALETTE[place % len(PALETTE)] for place, group in enumerate(named)}
+    return colours | {UNCLASSIFIED: NEUTRAL}
+
+
+def class_colours(card: Card) -> dict[str, str]:
+    """The colours of a model's classes, which never depend on what an upload holds."""
+    return group_colours(card.class_names)
+
+
+def call_colours(result: Result) -> dict[str, str]:
+    """The colour of every call in `result.table`, whichever model made it."""
+    parts = list(result.parts.values()) or [result]
+    return {
+        name: colour for part in parts for name, colour in class_colours(part.model.card).items()
+    }
+
+
+def translucent(colour: str, alpha: float) -> str:
+    red, green, blue = bytes.fromhex(colour.removeprefix("#"))
+    return f"rgba({red}, {green}, {blue}, {alpha})"
+
+
+def plain(text: object) -> str:
+    """`text` for a plotly label, which would otherwise read it as HTML or as a template."""
+    return html.escape(str(text), quote=False).replace("%{", "%&#123;")
+
+
+def new_figure(height: int = 360, **layout: Any) -> go.Figure:
+    """An empty figure without colours of its own, so that it suits any page and a report."""
+    figure = go.Figure(
+        layout={
+            "height": height,
+            "margin": {"l": 8, "r": 8, "t": 28, "b": 8},
+            "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
+            "xaxis": {"automargin": True},
+            "yaxis": {"automargin": True},
+        }
+    )
+    return figure.update_layout(**layout) if layout else figure

@@ -1,0 +1,92 @@
+"""Figures, tables and refusals, shown the same way on every page."""
+
+from __future__ import annotations
+
+import html
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+import streamlit as st
+
+from cancersubtype_core.errors import InputError
+from cancersubtype_ui.text import escape
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import plotly.graph_objects as go
+
+_PLOT_TOOLS = {
+    "showSendToCloud": False,  # plotly's own default offers to upload the figure's data
+    "modeBarButtonsToRemove": ["toImage", "zoomIn2d", "zoomOut2d", "autoScale2d"],
+}
+
+
+@contextmanager
+def guard(*, stop: bool = True) -> Iterator[None]:
+    """Show an InputError as a message and, unless `stop` is off, end the page there."""
+    try:
+        yield
+    except InputError as error:
+        st.error(escape(error), icon=":material/error:")
+        if stop:
+            st.stop()
+
+
+def show_figure(figure: go.Figure, name: str, **options: Any) -> Any:
+    """`name` is unique on the page and names the file; `options` go to `st.plotly_chart`."""
+    options.setdefault("key", f"figure.{name}")
+    with st.container(gap=None):
+        selection = st.plotly_chart(figure, config=_PLOT_TOOLS, **options)
+        # frame.js answers these buttons: the browser draws the file, so it costs the server nothing.
+        buttons = "".join(
+            f'<button data-format="{kind}" data-file="{html.escape(name)}" '
+            f'title="Download this figure as {kind.upper()}">{kind.upper()}</button>'
+            for kind in ("svg", "png")
+        )
+        st.html(f'<div class="figure-downloads">{buttons}</div>')
+    return selection
+
+
+def show_table(table: pd.DataFrame, name: str, **options: Any) -> Any:
+    """`name` is unique on the page and names the file; `options` go to `st.dataframe`."""
+    options.setdefault("key", f"table.{name}")
+    with st.container(gap="xxsmall", horizontal_alignment="right"):
+        selection = st.dataframe(table, **options)
+        download_table("CSV", lambda: table, name, index=not options.get("hide_index"), quiet=True)
+    return selection
+
+
+def download_table(
+    label: str,
+    table: Callable[[], pd.DataFrame],
+    name: str,
+    *,
+    index: bool = True,
+    quiet: bool = False,
+) -> None:
+    """A CSV download that is made on the click, in a thread that cannot see the session."""
+    from cancersubtype_core.export import to_csv
+
+    download(label, lambda: to_csv(table(), index=index), f"{name}.csv", "text/csv", quiet=quiet)
+
+
+def download(
+    label: str,
+    data: Callable[[], bytes | str],
+    file_name: str,
+    mime: str = "application/octet-stream",
+    *,
+    quiet: bool = False,
+) -> None:
+    st.download_button(
+        label,
+        data,
+        file_name,
+        mime,
+        key=f"download.{file_name}",
+        on_click="ignore",
+        icon=":material/download:",
+        type="tertiary" if quiet else "secondary",
+        size="small" if quiet else None,
+    )

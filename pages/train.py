@@ -1,0 +1,3 @@
+from cancersubtype_ui.frame import page_header
+
+page_header("Train")
