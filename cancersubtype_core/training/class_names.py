@@ -1,0 +1,57 @@
+"""Matching a user's labels to a model's classes when they are spelt differently."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+# Endings that say nothing more: Basal-like is Basal, but HER2-negative is not Her2.
+_FILLERS = frozenset({"like", "enriched", "subtype", "type"})
+_SHORTEST_ABBREVIATION = 3  # "Lum" for Luminal; shorter beginnings fit too many words
+_WORD = re.compile(r"\d+|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\d_]+|[+]|-$")
+
+
+def match_classes(labels: Iterable[str], classes: Sequence[str]) -> dict[str, str]:
+    """Label → class, for each label that fits exactly one class: `Luminal A`, `cms_1`, `BRCA.LumA`."""
+    names = list(dict.fromkeys(labels))
+    tagged = [name for name in names if re.match(r"\w+?[._:]\w", name)]
+    tags = {re.split(r"[._:]", name)[0] for name in tagged}
+    matches = {name: _match(name, classes) for name in names}
+    if len(tags) == 1 and len(tagged) > 1:  # a study's tag before each of its labels
+        for name in tagged:
+            matches[name] = matches[name] or _match(
+                re.split(r"[._:]", name, maxsplit=1)[1], classes
+            )
+    return {name: match for name, match in matches.items() if match}
+
+
+def _match(label: str, classes: Sequence[str]) -> str | None:
+    if label in classes:
+        return label
+    words, spelt = _words(label), {name: _words(name) for name in classes}
+    for fits in (_same_letters, _abbreviates, _initials):
+        found = [name for name, other in spelt.items() if words and fits(words, other)]
+        if found:
+            return found[0] if len(found) == 1 else None
+    return None
+
+
+def _words(name: str) -> list[str]:
+    words = (word.casefold() for word in _WORD.findall(re.sub(r"\(.*\)", "", name).strip()))
+    return [word for word in words if word not in _FILLERS]
+
+
+def _same_letters(one: list[str], other: list[str]) -> bool:
+    return "".join(one) == "".join(other)
+
+
+def _abbreviates(one: list[str], other: list[str]) -> bool:
+    pairs = [sorted(pair, key=len) for pair in zip(one, other, strict=False)]
+    return len(one) == len(other) and all(
+        short == long
+        or (short.isalpha() and len(short) >= _SHORTEST_ABBREVIATION and long.startswith(short))
+        for short, long in pairs
+    )
+
+
+def _initials(one: list[str], other: list[str]) -> bool:
+    short, long = sorted((one, other), key=len)
+    return len(long) > 1 and short == ["".join(word[0] for word in long)]
