@@ -1,47 +1,32 @@
-"""Enrichment scores on the CPU, with one gene set in each lane of a vector.
+"""Enrichment scores on the CPU: a tile's row is a vector, and a branch-free network sorts it."""
 
-Sets of like size share a tile, one set per column. For each sample a tile is filled with its
-genes' ranks and every column is sorted at once by a sorting network, which has no branches. The
-running sum turns only at a hit, so one walk down the tile finds its extremes.
-"""
-
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numba
 import numpy as np
-from llvmlite import ir
-from numba.extending import intrinsic
 
-LANES = 32  # 16-bit ranks in a 512-bit vector; LLVM splits it on narrower processors
-CHUNK = 4  # samples per task: enough to hide Python's overhead, few enough to share out evenly
-# The score is the lowest point unless the highest is further from zero by more than rounding.
-TIE = 1e-9
+from cancersubtype_core.spectra.lanes import double, load, lookup, network, spread, store
+from cancersubtype_core.spectra.tiles import BLOCK, LANES, TIE, Tiles
+
+CHUNK = 8  # samples per task: enough to hide Python's overhead, few enough to share out evenly
+_MAGNITUDE = 0x7FFFFFFF  # a float32's bits without its sign
 
 
-class CpuScorer:
-    """Scores sets given as `columns[offsets[i]:offsets[i + 1]]` of the fold changes."""
+def score(tiles: Tiles, fold_changes: np.ndarray, threads: int) -> np.ndarray:
+    """Float32 samples × genes → samples × sets."""
+    scores = np.empty((len(fold_changes), len(tiles.sets)), np.float32)
 
-    def __init__(self, offsets: np.ndarray, columns: np.ndarray, gene_count: int) -> None:
-        sizes = np.diff(offsets)
-        self._sets = np.argsort(-sizes, kind="stable")
-        self._starts = np.insert(np.cumsum(sizes[self._sets[::LANES]]), 0, 0)
-        # Short columns are padded with one more gene, which is never measured.
-        self._tiles = np.full((self._starts[-1], LANES), gene_count, _rank_type(gene_count))
-        _fill_tiles(self._tiles, self._starts, self._sets, offsets, columns)
+    def run(first: int) -> None:
+        chunk = slice(first, first + CHUNK)
+        values = np.ascontiguousarray(fold_changes[chunk]).take(tiles.by_id, axis=1)
+        _score(values, ranking(values), tiles.members, tiles.starts, tiles.sets, scores[chunk])
 
-    def __call__(self, fold_changes: np.ndarray, threads: int) -> np.ndarray:
-        scores = np.empty((len(fold_changes), len(self._sets)), np.float32)
-
-        def score(first: int) -> None:
-            chunk = slice(first, first + CHUNK)
-            values = np.ascontiguousarray(fold_changes[chunk], np.float32)
-            _score(values, ranking(values), self._tiles, self._starts, self._sets, scores[chunk])
-
-        # Numba's own parallel layer aborts when two threads call it, as two visitors would.
-        with ThreadPoolExecutor(threads) as pool:
-            list(pool.map(score, range(0, len(scores), CHUNK)))
-        return scores
+    # Numba's own parallel layer aborts when two threads call it, as two visitors would.
+    with ThreadPoolExecutor(threads) as pool:
+        list(pool.map(run, range(0, len(scores), CHUNK)))
+    return scores
 
 
 def ranking(values: np.ndarray) -> np.ndarray:
@@ -49,114 +34,114 @@ def ranking(values: np.ndarray) -> np.ndarray:
 
     Sorting value and column as one integer is many times faster than a stable argsort.
     """
-    bits = (0 - values).view(np.int32)
-    ordered = np.where(np.isnan(values), 0x7FFFFFFF, bits ^ (bits >> 31 & 0x7FFFFFFF))
+    bits = (0 - values).view(np.int32)  # unlike -values, this makes one zero of 0.0 and -0.0
+    ordered = np.where(np.isnan(values), _MAGNITUDE, bits ^ (bits >> 31 & _MAGNITUDE))
     keys = ordered.astype(np.int64) << 32 | np.arange(values.shape[-1])
     keys.sort()
     return keys.astype(np.uint32)
 
 
-def _rank_type(gene_count: int) -> type:
-    return np.uint16 if gene_count < 2**16 else np.uint32
+def _kernel(function: Callable) -> Any:
+    try:
+        return numba.njit(function, nogil=True, cache=True)
+    except RuntimeError:  # neither the install nor the home folder can be written to
+        return numba.njit(function, nogil=True)
 
 
-@numba.njit(nogil=True, cache=True)
-def _fill_tiles(
-    tiles: np.ndarray, starts: np.ndarray, sets: np.ndarray, offsets: np.ndarray, columns: Any
-) -> None:
-    for place, index in enumerate(sets):
-        for row in range(offsets[index + 1] - offsets[index]):
-            tiles[starts[place // LANES] + row, place % LANES] = columns[offsets[index] + row]
+def _merging_pairs(rows: range) -> list[tuple[int, int]]:
+    """Batcher's odd-even merge of two sorted halves."""
+    if len(rows) == 2:
+        return [(rows[0], rows[1])]
+    neighbours = zip(rows[1:-1:2], rows[2::2], strict=True)
+    return [*_merging_pairs(rows[::2]), *_merging_pairs(rows[1::2]), *neighbours]
 
 
-@intrinsic
-def _order_rows(_: Any, tile: Any, upper: Any, lower: Any) -> Any:
-    """Put each lane's smaller value in row `upper` and its larger in row `lower`.
-
-    The compiler cannot tell that two rows do not overlap, so this is written as vectors.
-    """
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        row = ir.VectorType(ir.IntType(tile.dtype.bitwidth), LANES)
-        data = context.make_array(tile)(context, builder, arguments[0]).data
-        rows = builder.bitcast(data, row.as_pointer())
-        places = [builder.gep(rows, [index]) for index in arguments[1:]]
-        a, b = (builder.load(place, align=2) for place in places)
-        in_order = builder.icmp_unsigned("<", a, b)
-        builder.store(builder.select(in_order, a, b), places[0], align=2)
-        builder.store(builder.select(in_order, b, a), places[1], align=2)
-
-    return numba.void(tile, upper, lower), generate
+def _sorting_pairs(rows: range) -> list[tuple[int, int]]:
+    half = len(rows) // 2
+    if not half:
+        return []
+    return _sorting_pairs(rows[:half]) + _sorting_pairs(rows[half:]) + _merging_pairs(rows)
 
 
-@numba.njit(nogil=True, cache=True)
-def _sort_lanes(tile: np.ndarray, rows: int) -> None:
-    """Batcher's merge exchange (Knuth, The Art of Computer Programming, algorithm 5.2.2M)."""
-    top = 1
-    while 2 * top < rows:
+_sort_block = network(_sorting_pairs(range(BLOCK)), BLOCK)
+_merge_blocks = network(_merging_pairs(range(2 * BLOCK)), BLOCK)
+
+
+@_kernel
+def _sorted_ranks(members: np.ndarray, ranks: np.ndarray, tile: np.ndarray) -> None:
+    """Sort each block, then merge pairs of blocks in the order of Batcher's merge exchange
+    (Knuth, The Art of Computer Programming, algorithm 5.2.2M, whose letters these are)."""
+    for first in range(0, len(members), BLOCK):
+        for row in range(first, first + BLOCK):
+            store(tile, row, lookup(ranks, members, row))
+        _sort_block(tile, (first,))
+    top = BLOCK
+    while 2 * top < len(members):
         top *= 2
     p = top
-    while p:
+    while p >= BLOCK:
         q, r, d = top, 0, p
         while d:
             i = r
-            while i < rows - d:
-                _order_rows(tile, i, i + d)
-                i += 1 + ((i + 1) & p ^ r)  # the next i with i & p == r
+            while i + d < len(members):
+                _merge_blocks(tile, (i, i + d))
+                i += BLOCK + ((i + BLOCK) & p ^ r)  # the next block with i & p == r
             q, r, d = q // 2, p, q - p
         p //= 2
 
 
-@numba.njit(nogil=True, cache=True, error_model="numpy", fastmath={"nnan", "nsz"})
-def _walk(tile: np.ndarray, rows: int, weights: np.ndarray, measured: int, hit: Any, state: Any):
-    total, step, gained, missed, high, low = (
-        state[0],
-        state[1],
-        state[2],
-        state[3],
-        state[4],
-        state[5],
-    )
-    state[:] = 0
-    for row in range(rows):
-        for lane in range(LANES):
-            hit[row, lane] = weights[tile[row, lane]]
-    for row in range(rows):
-        for lane in range(LANES):
-            total[lane] += hit[row, lane]
-            step[lane] += tile[row, lane] < measured
-    for lane in range(LANES):
-        total[lane] = 1 / total[lane] if total[lane] else 0
-        step[lane] = 1 / max(measured - step[lane], 1) if total[lane] else 0
-    for row in range(rows):
-        for lane in range(LANES):
-            missed[lane] = max(missed[lane], (np.int32(tile[row, lane]) - row) * step[lane])
-            low[lane] = min(low[lane], gained[lane] - missed[lane])
-            gained[lane] += hit[row, lane] * total[lane]
-            high[lane] = max(high[lane], gained[lane] - missed[lane])
-    for lane in range(LANES):
-        total[lane] = high[lane] if high[lane] + low[lane] > TIE else low[lane]
+@_kernel
+def _walk(
+    tile: np.ndarray, weights: np.ndarray, unmeasured: int, hits: np.ndarray, extremes: np.ndarray
+) -> None:
+    """The highest and lowest running sum of each lane, before division by its total weight."""
+    end = spread(unmeasured)
+    total, count = spread(0.0), end - end
+    for row in range(len(tile)):
+        weight = lookup(weights, tile, row)
+        store(hits, row, weight)
+        total, count = total + double(weight), count + (load(tile, row) < end)
+    miss = total / max(double(end - count), spread(1.0))
+    gained = high = low = spread(0.0)
+    count = end - end
+    for row in range(len(tile)):
+        rank = load(tile, row)
+        lost = double(rank - count) * miss
+        low = min(low, gained - lost)
+        gained, count = gained + double(load(hits, row)), count + (rank < end)
+        high = max(high, gained - lost)
+    store(extremes, 0, high)
+    store(extremes, 1, low)
+    store(extremes, 2, total)
 
 
-@numba.njit(nogil=True, cache=True)
-def _score(values: Any, order: Any, tiles: Any, starts: Any, sets: Any, scores: Any) -> None:
+@_kernel
+def _score(
+    values: np.ndarray,
+    order: np.ndarray,
+    tiles: np.ndarray,
+    starts: np.ndarray,
+    sets: np.ndarray,
+    scores: np.ndarray,
+) -> None:
     genes = values.shape[1]
     ranks, weights = np.empty(genes + 1, tiles.dtype), np.empty(genes + 1, np.float32)
-    longest = starts[1] if len(sets) else 0
-    tile, hit = np.empty((longest, LANES), tiles.dtype), np.empty((longest, LANES), np.float32)
-    state = np.empty((6, LANES))
+    tallest = (starts[1] if len(sets) else 0, LANES)
+    tile, hits = np.empty(tallest, tiles.dtype), np.empty(tallest, np.float32)
+    extremes = np.empty((3, LANES))
     for sample in range(len(values)):
-        measured = genes - np.isnan(values[sample]).sum()
-        ranks[:], weights[measured] = measured, 0
-        for rank in range(measured):
-            ranks[order[sample, rank]] = rank
-            weights[rank] = abs(values[sample, order[sample, rank]])
+        # Unmeasured genes share the rank after the last measured one, and have no weight.
+        measured = 0
+        for gene in order[sample]:
+            weights[measured] = abs(values[sample, gene])
+            ranks[gene] = measured
+            measured += not np.isnan(values[sample, gene])
+        ranks[genes], weights[measured] = measured, 0
         for index in range(len(starts) - 1):
             members = tiles[starts[index] : starts[index + 1]]
-            for row in range(len(members)):
-                for lane in range(LANES):
-                    tile[row, lane] = ranks[members[row, lane]]
-            _sort_lanes(tile, len(members))
-            _walk(tile, len(members), weights, measured, hit, state)
+            _sorted_ranks(members, ranks, tile)
+            _walk(tile[: len(members)], weights, ranks[genes], hits, extremes)
             for lane, place in enumerate(sets[index * LANES : (index + 1) * LANES]):
-                scores[sample, place] = state[0, lane]
+                high, low, total = extremes[0, lane], extremes[1, lane], extremes[2, lane]
+                furthest = high if high + low > TIE * total else low
+                scores[sample, place] = furthest / total if total else 0

@@ -15,26 +15,33 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from cancersubtype_core.device import choose_device, cpu_cores
+from cancersubtype_core.device import choose_device, cpu_cores, requested_device
 from cancersubtype_core.errors import InputError
-from cancersubtype_core.spectra.cpu import TIE, CpuScorer, ranking
+from cancersubtype_core.spectra import cpu
 from cancersubtype_core.spectra.gene_sets import GeneSets, msigdb
+from cancersubtype_core.spectra.tiles import TIE, Tiles
+
+# Memberships × samples per core that take the CPU about two seconds, as starting the GPU does.
+WORTH_A_GPU = 3e9
 
 
 class Scorer:
     """Gene sets laid out once for a list of distinct Entrez genes. Safe to share among threads."""
 
     def __init__(self, gene_sets: GeneSets, genes: ArrayLike) -> None:
-        genes = np.asarray(genes)
-        self._by_id = np.argsort(genes)
-        columns = pd.Index(genes[self._by_id]).get_indexer(gene_sets.members)
-        kept = np.flatnonzero(columns >= 0)
-        self._cpu = CpuScorer(kept.searchsorted(gene_sets.offsets), columns[kept], len(genes))
+        self._tiles = Tiles.lay_out(gene_sets, np.asarray(genes))
 
     def __call__(self, fold_changes: np.ndarray, device: str = "auto") -> np.ndarray:
         """Samples × genes, NaN where not measured → float32 samples × sets."""
-        choose_device(device)
-        return self._cpu(fold_changes[:, self._by_id], cpu_cores())
+        values, tiles = np.asarray(fold_changes, np.float32), self._tiles
+        if values.shape[1:] != tiles.by_id.shape:
+            raise ValueError(f"expected samples × {len(tiles.by_id)} genes, not {values.shape}")
+        small = len(values) * tiles.members.size < WORTH_A_GPU * cpu_cores()
+        if (small and requested_device(device) == "auto") or choose_device(device) == "cpu":
+            return cpu.score(tiles, values, cpu_cores())
+        from cancersubtype_core.spectra import gpu
+
+        return gpu.score(tiles, values, "cuda")
 
 
 def enrichment_scores(
@@ -83,7 +90,7 @@ def running_sum(fold_changes: pd.Series, members: ArrayLike) -> RunningSum:
     measured = fold_changes.dropna().sort_index().astype(np.float32)
     if measured.empty:
         raise InputError("This sample has no measured gene, so there is no ranking to show.")
-    ranked = measured.iloc[ranking(measured.to_numpy())]
+    ranked = measured.iloc[cpu.ranking(measured.to_numpy())]
     hits = ranked.index.isin(members)
     gained = np.cumsum(np.abs(ranked.to_numpy(np.float64)) * hits)
     missed = np.cumsum(~hits)

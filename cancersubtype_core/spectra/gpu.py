@@ -1,0 +1,80 @@
+"""Enrichment scores in torch operations, for the GPU. The same code runs on the CPU in the tests.
+
+Tiles of one height are scored together: gather the ranks of their genes, sort them, and take a
+cumulative sum of their weights. Where Triton can run, its kernel does those three steps instead.
+"""
+
+import shutil
+from importlib.util import find_spec
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from cancersubtype_core.spectra.tiles import LANES, TIE, Tiles
+
+BATCH = 256  # samples on the device at once: under 1 GB with all of MSigDB
+STEP = 2**24  # memberships that the torch operations hold at once, at about 60 bytes each
+
+
+def score(tiles: Tiles, fold_changes: np.ndarray, device: str) -> np.ndarray:
+    """Float32 samples × genes → samples × sets."""
+    walk = _walk_tiles
+    if device == "cuda" and _triton_runs():
+        from cancersubtype_core.spectra.fused import walk_tiles as walk  # type: ignore[assignment]
+
+    def tensor(array: np.ndarray) -> Tensor:
+        return torch.tensor(array, device=device)
+
+    by_id, starts, members = tensor(tiles.by_id), tensor(tiles.starts), tensor(tiles.members).int()
+    lane_of_set = tensor(np.argsort(tiles.sets))
+    scores = np.empty((len(fold_changes), len(tiles.sets)), np.float32)
+    for first in range(0, len(scores) if scores.size else 0, BATCH):
+        batch = slice(first, first + BATCH)
+        ranks, weights = _ranks_and_weights(tensor(fold_changes[batch])[:, by_id])
+        found = walk(ranks, weights, members, starts)[:, lane_of_set]
+        torch.from_numpy(scores[batch]).copy_(found)
+    return scores
+
+
+def _triton_runs() -> bool:
+    """Triton comes with torch on Linux only, and builds its launcher with the system's compiler."""
+    return bool(find_spec("triton") and (shutil.which("gcc") or shutil.which("clang")))
+
+
+def _ranks_and_weights(values: Tensor) -> tuple[Tensor, Tensor]:
+    """Each gene's rank, and the weight at each rank, with the padding gene last in both.
+
+    Unmeasured genes share the rank after the last measured one, and have no weight.
+    """
+    padded = torch.nn.functional.pad(0 - values, (0, 1), value=torch.inf)
+    ordered, order = padded.nan_to_num(torch.inf, torch.inf).contiguous().sort(stable=True)
+    measured = ordered.isfinite().sum(1, keepdim=True)
+    places = torch.arange(order.shape[1], device=values.device).minimum(measured).int()
+    return torch.empty_like(places).scatter_(1, order, places), ordered.abs().nan_to_num(posinf=0)
+
+
+def _walk_tiles(ranks: Tensor, weights: Tensor, members: Tensor, starts: Tensor) -> Tensor:
+    """Samples × the lanes of all tiles."""
+    heights, counts = starts.diff().unique_consecutive(return_counts=True)
+    scores = []
+    for height, rows in zip(
+        heights.tolist(), members.split((heights * counts).tolist()), strict=True
+    ):
+        sets = rows.view(-1, height, LANES).transpose(1, 2).reshape(-1, height)
+        step = max(STEP // sets.numel(), 1)
+        parts = zip(ranks.split(step), weights.split(step), strict=True)
+        scores.append(torch.cat([_walk(*part, sets) for part in parts]))
+    return torch.cat(scores, 1)
+
+
+def _walk(ranks: Tensor, weights: Tensor, sets: Tensor) -> Tensor:
+    measured = ranks[:, -1, None, None]
+    places = ranks[:, sets].sort().values
+    weight = weights.gather(1, places.flatten(1).long()).view_as(places).double()
+    count = (places < measured).sum(2, keepdim=True)
+    missed = places - torch.arange(sets.shape[1], device=sets.device).minimum(count)
+    total = weight.sum(2)
+    after = weight.cumsum(2) - missed * (total[..., None] / (measured - count).clamp(min=1))
+    high, low = after.amax(2), (after - weight).amin(2)
+    return (torch.where(high + low > TIE * total, high, low) / total).nan_to_num(0).float()

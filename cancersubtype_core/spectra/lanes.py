@@ -1,0 +1,155 @@
+"""A row of LANES numbers as one value inside numba kernels.
+
+The compiler does not vectorise the loops of a sorting network by itself, since it cannot tell that
+two rows do not overlap. These are LLVM's portable vectors: it fits them to any processor.
+"""
+
+import operator
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, models, overload, register_model
+
+from cancersubtype_core.spectra.tiles import LANES
+
+_INDEX = ir.IntType(64)
+
+
+class _Lanes(types.Type):
+    def __init__(self, dtype: types.Number) -> None:
+        self.dtype = dtype
+        self.is_float = isinstance(dtype, types.Float)
+        super().__init__(f"Lanes({dtype})")
+
+
+@register_model(_Lanes)
+class _LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, lanes: _Lanes) -> None:
+        element = manager.lookup(lanes.dtype).get_value_type()
+        super().__init__(manager, lanes, ir.VectorType(element, LANES))
+
+
+def _address(context: Any, builder: Any, kind: types.Array, array: Any, row: Any) -> Any:
+    data = context.make_array(kind)(context, builder, array).data
+    rows = builder.bitcast(data, context.get_value_type(_Lanes(kind.dtype)).as_pointer())
+    return builder.gep(rows, [row])
+
+
+@intrinsic
+def load(_: Any, array: Any, row: Any) -> Any:
+    """`array[row]`, of a C-contiguous array with LANES columns."""
+
+    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        return builder.load(_address(context, builder, array, *values), align=1)
+
+    return _Lanes(array.dtype)(array, types.intp), generate
+
+
+@intrinsic
+def store(_: Any, array: Any, row: Any, lanes: Any) -> Any:
+    """`array[row] = lanes`."""
+
+    def generate(context: Any, builder: Any, _: Any, values: Any) -> None:
+        builder.store(values[2], _address(context, builder, array, *values[:2]), align=1)
+
+    return types.void(array, types.intp, _Lanes(array.dtype)), generate
+
+
+@intrinsic
+def lookup(_: Any, table: Any, indices: Any, row: Any) -> Any:
+    """`table[indices[row]]`, for unsigned indices. Plain loads beat a gather instruction."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        data = context.make_array(table)(context, builder, values[0]).data
+        first = _address(context, builder, indices, *values[1:])
+        first = builder.bitcast(first, context.get_value_type(indices.dtype).as_pointer())
+        lanes = context.get_value_type(signature.return_type)(None)
+        for lane in range(LANES):
+            index = builder.zext(builder.load(builder.gep(first, [_INDEX(lane)])), _INDEX)
+            number = builder.load(builder.gep(data, [index]))
+            lanes = builder.insert_element(lanes, number, _INDEX(lane))
+        return lanes
+
+    return _Lanes(table.dtype)(table, indices, types.intp), generate
+
+
+@intrinsic
+def spread(_: Any, number: Any) -> Any:
+    """The same number in every lane."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        lanes = context.get_value_type(signature.return_type)(None)
+        for lane in range(LANES):
+            lanes = builder.insert_element(lanes, values[0], _INDEX(lane))
+        return lanes
+
+    return _Lanes(number)(number), generate
+
+
+@intrinsic
+def double(_: Any, lanes: Any) -> Any:
+    """Unsigned integers or float32 → float64."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        convert = builder.fpext if lanes.is_float else builder.uitofp
+        return convert(values[0], context.get_value_type(signature.return_type))
+
+    return _Lanes(types.float64)(lanes), generate
+
+
+def _less(builder: Any, a: Any, b: Any) -> Any:
+    is_integer = isinstance(a.type.element, ir.IntType)
+    return (builder.icmp_unsigned if is_integer else builder.fcmp_ordered)("<", a, b)
+
+
+def _smaller(builder: Any, a: Any, b: Any) -> Any:
+    return builder.select(_less(builder, a, b), a, b)
+
+
+def _larger(builder: Any, a: Any, b: Any) -> Any:
+    return builder.select(_less(builder, b, a), a, b)
+
+
+def _define(function: Callable, on_floats: Callable | None, on_integers: Callable | None) -> None:
+    @intrinsic
+    def apply(_: Any, a: Any, b: Any) -> Any:
+        emit: Any = on_floats if a.is_float else on_integers
+        return a(a, a), lambda context, builder, signature, values: emit(builder, *values)
+
+    overload(function)(lambda a, b: (lambda a, b: apply(a, b)) if isinstance(a, _Lanes) else None)
+
+
+_define(operator.add, ir.IRBuilder.fadd, ir.IRBuilder.add)
+_define(operator.sub, ir.IRBuilder.fsub, ir.IRBuilder.sub)
+_define(operator.mul, ir.IRBuilder.fmul, ir.IRBuilder.mul)
+_define(operator.truediv, ir.IRBuilder.fdiv, None)
+_define(operator.lt, None, lambda builder, a, b: builder.zext(_less(builder, a, b), a.type))
+_define(min, _smaller, _smaller)
+_define(max, _larger, _larger)
+
+
+def network(pairs: Sequence[tuple[int, int]], block: int) -> Any:
+    """Make a kernel `(array, first_rows)` that loads `block` rows from each of `first_rows`, puts
+    these pairs of them in order, lane by lane, and stores them back."""
+
+    @intrinsic
+    def run(_: Any, array: Any, first_rows: Any) -> Any:
+        def generate(context: Any, builder: Any, _: Any, values: Any) -> None:
+            places = [
+                _address(context, builder, array, values[0], builder.add(first, first.type(row)))
+                for first in cgutils.unpack_tuple(builder, values[1])
+                for row in range(block)
+            ]
+            rows = [builder.load(place, align=1) for place in places]
+            for i, j in pairs:
+                a, b = rows[i], rows[j]
+                rows[i], rows[j] = _smaller(builder, a, b), _larger(builder, a, b)
+            for row, place in zip(rows, places, strict=True):
+                builder.store(row, place, align=1)
+
+        return types.void(array, first_rows), generate
+
+    return run
