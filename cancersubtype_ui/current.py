@@ -6,27 +6,42 @@ from typing import TYPE_CHECKING, NoReturn
 
 import streamlit as st
 
+from cancersubtype_core.errors import InputError
 from cancersubtype_ui.display import guard
+from cancersubtype_ui.example_cards import example_cards
 from cancersubtype_ui.state import OWN, bound, memo, visit
+from cancersubtype_ui.text import escape
 
 if TYPE_CHECKING:
+    import pandas as pd
     from cancersubtype_core.expression import Expression
+
     from cancersubtype_core.result import Result
 
 CLASSIFY_PAGE = "pages/classify.py"
 PATIENT_PAGE = "pages/patient.py"
 
 
-def current_expression() -> Expression:
+def whole_expression() -> Expression:
+    """The upload as it was read, excluded samples and all."""
     from cancersubtype_core.expression import read_expression
 
     now = visit()
+    with st.spinner("Reading the file…", show_time=True):
+        return memo(
+            "read", lambda: read_expression(now.uploads, scale=now.scale), now.scale, depth=1
+        )
 
-    def read() -> Expression:
-        with st.spinner("Reading the file…", show_time=True):
-            return read_expression(list(now.uploads), scale=now.scale)
 
-    return memo("expression", read, now.scale, depth=1)
+def current_expression() -> Expression:
+    """The upload without the samples that the visitor has excluded."""
+    now, whole = visit(), whole_expression()
+    if not now.excluded:
+        return whole
+    kept = [sample for sample in whole.samples if sample not in now.excluded]
+    if not kept:
+        raise InputError("Every sample is excluded. Bring some back under Options on Classify.")
+    return memo("kept", lambda: whole.take(kept), now.scale, now.excluded, depth=1)
 
 
 def current_result() -> Result:
@@ -35,27 +50,64 @@ def current_result() -> Result:
 
     now, expression = visit(), current_expression()
     model = now.own_model if now.model == OWN and now.own_model else now.model
+    reference = now.own_reference if now.reference == OWN and now.own_reference else now.reference
+    batches = _batches(expression)
 
     def run() -> Result:
-        with st.spinner("Classifying…", show_time=True):
-            return classify(expression, model, reference=now.reference, anyway=now.anyway)
+        now.forget(keep=("read", "kept", "result"))
+        return classify(expression, model, reference=reference, batches=batches, anyway=now.anyway)
 
-    result = memo("result", run, id(expression), model, now.reference, now.anyway, depth=1)
-    threshold = result.threshold if now.threshold is None else now.threshold
+    choices = (now.scale, now.excluded, model, reference, now.anyway)
+    with st.spinner("Classifying…", show_time=True):
+        result = memo("result", run, *choices, None if batches is None else tuple(batches), depth=1)
+    threshold = now.threshold
+    if threshold is None:
+        return result
     return memo("calls", lambda: result.with_threshold(threshold), result, threshold, depth=1)
+
+
+def require_samples(purpose: str) -> None:
+    """Without an upload, say what the page is for (`purpose`), offer the examples and stop."""
+    if visit().uploads:
+        return
+    with st.container(border=True):
+        st.subheader("No samples yet", anchor=False)
+        st.write(f"{purpose} Upload an expression file, or start with an example.")
+        st.page_link(CLASSIFY_PAGE, label="Upload a file", icon=":material/upload_file:")
+    example_cards()
+    st.stop()
 
 
 def require_result(purpose: str = "", *, whole: bool = False) -> Result:
     """The result of one model, or an empty state that ends the page.
 
-    `purpose` tells a visitor without data what the page would show. With the model `auto` the
-    visitor chooses among the models that ran, unless `whole` asks for the joined result.
+    With the model `auto` the visitor chooses among the models that ran, unless `whole` asks for
+    the joined result.
     """
-    if not visit().uploads:
-        _empty_state(purpose)
+    require_samples(purpose)
     with guard():
         result = current_result()
-    return result if whole or not result.parts else _choose_part(result)
+    return result if whole else choose_part(result)
+
+
+def choose_part(result: Result) -> Result:
+    now, parts = visit(), result.parts
+    if not parts:
+        return result
+    sizes = {name: len(part.findings) for name, part in parts.items()}
+    if now.part is None or now.part not in parts:
+        # The subtype model with the most samples; the first part is the tumour type.
+        now.part = max(list(parts)[1:] or parts, key=sizes.__getitem__)
+    if len(parts) > 1:
+        st.segmented_control(
+            "Model to show",
+            list(parts),
+            format_func=lambda name: f"{escape(parts[name].model.card.title)} ({sizes[name]:,})",
+            required=True,
+            label_visibility="collapsed",
+            **bound("part"),
+        )
+    return parts[now.part]
 
 
 def open_patient(sample: str) -> NoReturn:
@@ -64,29 +116,11 @@ def open_patient(sample: str) -> NoReturn:
     st.switch_page(PATIENT_PAGE)
 
 
-def _choose_part(result: Result) -> Result:
-    now, parts = visit(), result.parts
-    if now.part not in parts:
-        # The subtype model with the most samples; the first part is the tumour type.
-        subtyped = list(parts)[1:] or list(parts)
-        now.part = max(subtyped, key=lambda name: len(parts[name].findings))
-    if len(parts) > 1:
-        st.segmented_control(
-            "Model",
-            list(parts),
-            format_func=lambda name: (
-                f"{parts[name].model.card.title} ({len(parts[name].findings):,})"
-            ),
-            required=True,
-            label_visibility="collapsed",
-            **bound("part"),
-        )
-    return parts[now.part]
+def _batches(expression: Expression) -> pd.Series | None:
+    column = visit().batch_column
+    if not column:
+        return None
+    from cancersubtype_ui.clinical import clinical_table
 
-
-def _empty_state(purpose: str) -> NoReturn:
-    with st.container(border=True):
-        st.subheader("No samples yet", anchor=False)
-        st.write(f"{purpose} Upload an expression file, or start with an example.")
-        st.page_link(CLASSIFY_PAGE, label="Upload a file", icon=":material/upload_file:")
-    st.stop()
+    clinical = clinical_table(expression.samples)
+    return None if clinical is None else clinical.get(column)

@@ -15,7 +15,9 @@ from cancersubtype_ui.text import escape
 if TYPE_CHECKING:
     import pandas as pd
     import plotly.graph_objects as go
+    from streamlit.delta_generator import DeltaGenerator
 
+PANEL_WIDTH = 400  # pixels; in less, a figure's legend and labels crowd out its data
 _PLOT_TOOLS = {
     "showSendToCloud": False,  # plotly's own default offers to upload the figure's data
     "modeBarButtonsToRemove": ["toImage", "zoomIn2d", "zoomOut2d", "autoScale2d"],
@@ -28,9 +30,18 @@ def guard(*, stop: bool = True) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        st.error(escape(error), icon=":material/error:")
+        refuse(str(error))
         if stop:
             st.stop()
+
+
+def refuse(message: str) -> None:
+    st.error(escape(message), icon=":material/error:")
+
+
+def panels(columns: int = 2) -> DeltaGenerator:
+    """Cards side by side, or one above the other where the window is narrow."""
+    return st.grid(columns, min_column_width=PANEL_WIDTH)
 
 
 def show_figure(figure: go.Figure, name: str, **options: Any) -> Any:
@@ -38,7 +49,7 @@ def show_figure(figure: go.Figure, name: str, **options: Any) -> Any:
     options.setdefault("key", f"figure.{name}")
     with st.container(gap=None):
         selection = st.plotly_chart(figure, config=_PLOT_TOOLS, **options)
-        # frame.js answers these buttons: the browser draws the file, so it costs the server nothing.
+        # frame.js answers these buttons: the browser draws the file, at no cost to the server.
         buttons = "".join(
             f'<button data-format="{kind}" data-file="{html.escape(name)}" '
             f'title="Download this figure as {kind.upper()}">{kind.upper()}</button>'
@@ -78,6 +89,7 @@ def download(
     mime: str = "application/octet-stream",
     *,
     quiet: bool = False,
+    help: str | None = None,
 ) -> None:
     st.download_button(
         label,
@@ -85,6 +97,7 @@ def download(
         file_name,
         mime,
         key=f"download.{file_name}",
+        help=help,
         on_click="ignore",
         icon=":material/download:",
         type="tertiary" if quiet else "secondary",

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import threading
+from collections import defaultdict
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -9,17 +11,27 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from cancersubtype_core.errors import InputError
 from cancersubtype_core.library import AUTO
 
 if TYPE_CHECKING:
     from cancersubtype_core.expression import Upload
+
     from cancersubtype_core.model import Model
+    from cancersubtype_ui.training import Training
 
 VISIT = "visit"
 OWN = "own"  # in place of a name: the model or reference that the visitor uploaded
 MEMO_DEPTH = 3  # values kept under one name: enough to go back and forth between choices
 
 T = TypeVar("T")
+
+
+@dataclass
+class _Memo:
+    values: dict[Hashable, Any] = field(default_factory=dict)
+    # A click starts the page again while its last run may still be computing; the new run waits.
+    lock: threading.RLock = field(default_factory=threading.RLock)
 
 
 @dataclass
@@ -40,7 +52,8 @@ class Visit:
     excluded: frozenset[str] = frozenset()
     part: str | None = None  # with the model `auto`: the sub-result that is being looked at
     patient: str | None = None
-    memos: dict[str, dict[Hashable, Any]] = field(default_factory=dict)
+    training: Training | None = None
+    memos: defaultdict[str, _Memo] = field(default_factory=lambda: defaultdict(_Memo))
 
     def load(self, uploads: tuple[Upload, ...], example: str = "") -> None:
         """Take other expression files, and drop what belonged to the last ones."""
@@ -49,7 +62,12 @@ class Visit:
         self.uploads, self.example = uploads, example
         self.scale = self.batch_column = self.part = self.patient = None
         self.excluded, self.anyway = frozenset(), False
-        self.memos.clear()
+        self.forget()
+
+    def forget(self, *, keep: tuple[str, ...] = ()) -> None:
+        """Drop every memo but those named."""
+        for name in set(self.memos) - set(keep):
+            self.memos.pop(name, None)
 
 
 def visit() -> Visit:
@@ -70,12 +88,21 @@ def memo(name: str, compute: Callable[[], T], *key: Hashable, depth: int = MEMO_
 
     A result, an expression or a model may be part of the key; it counts by its identity.
     """
-    kept = visit().memos.setdefault(name, {})
-    if key not in kept:
-        while len(kept) >= depth:  # first, so that the old and the new never fill memory together
-            del kept[next(iter(kept))]
-        kept[key] = compute()
-    return kept[key]
+    kept = visit().memos[name]
+    with kept.lock:
+        if key not in kept.values:
+            while (
+                len(kept.values) >= depth
+            ):  # first, so that old and new never fill memory together
+                del kept.values[next(iter(kept.values))]
+            try:
+                kept.values[key] = compute()
+            except InputError as error:  # kept without its traceback: a bad file is read only once
+                kept.values[key] = InputError(str(error))
+        value = kept.values[key]
+    if isinstance(value, InputError):
+        raise InputError(str(value))
+    return value
 
 
 def clear() -> None:

@@ -1,6 +1,7 @@
 """Users' text in Streamlit, which reads nearly every label and message as Markdown."""
 
 import re
+from collections.abc import Iterable
 
 _MARKUP = re.compile(r"[\\`*_{}\[\]<>#|~$&]|^[-+=]|(?<=\d)[.)](?=\s|$)", re.MULTILINE)
 # Links, emoji, icons and arrows are found after backslashes are gone, so these are broken up.
@@ -15,3 +16,7 @@ def escape(text: object) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def bullets(lines: Iterable[str]) -> str:
+    return "\n".join(f"- {escape(line)}" for line in lines)

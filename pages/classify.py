@@ -1,3 +1,57 @@
-from cancersubtype_ui.frame import page_header
+"""The first screen: the upload, the model, and the result directly beneath."""
 
-page_header("Classify")
+import streamlit as st
+
+from cancersubtype_ui.choices import expression_upload, model_choice, model_upload
+from cancersubtype_ui.current import current_result, whole_expression
+from cancersubtype_ui.display import guard
+from cancersubtype_ui.example_cards import example_cards, example_note
+from cancersubtype_ui.frame import RESEARCH_USE, page_header
+from cancersubtype_ui.state import visit
+from cancersubtype_ui.text import escape
+
+page_header(
+    "CancerSubtype",
+    "Upload a tumour's gene expression, from any platform and in any unit, and get its molecular "
+    f"subtype with a confidence, or the reason why it cannot be called. **{RESEARCH_USE}**",
+)
+with st.grid(2, min_column_width=320):
+    with st.container():
+        expression_upload()
+    with st.container():
+        model_choice()
+        tools = st.container(horizontal=True)
+        with tools.popover("Own model", icon=":material/upload:", size="small"):
+            model_upload()
+
+if not visit().uploads:
+    st.subheader("Or start with an example", anchor=False)
+    example_cards()
+    st.caption(
+        "Your files stay in the memory of the computer that runs this app. They are never written "
+        "to disk or sent elsewhere, and go when you clear them or leave."
+    )
+else:
+    # These load pandas and plotly, which the first screen does without.
+    from cancersubtype_ui.options import options
+    from cancersubtype_ui.what_was_read import what_was_read
+
+    from cancersubtype_ui.cohort import show_cohort
+    from cancersubtype_ui.patient import show_patient
+
+    with tools.popover("Options", icon=":material/tune:", size="small"):
+        options()
+    with guard():
+        expression = whole_expression()
+    read = st.container()
+    result = None
+    with guard(stop=False):
+        result = current_result()
+    with read:
+        what_was_read(expression, result)
+        example_note()
+    if result and len(result.table) > 1:
+        show_cohort(result)
+    elif result:
+        st.subheader(escape(result.table.index[0]), anchor=False)
+        show_patient(result, result.table.index[0])

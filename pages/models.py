@@ -1,3 +1,29 @@
-from cancersubtype_ui.frame import page_header
+"""The library: what each model tells apart, what it learned from, and how well it did."""
 
-page_header("Models")
+import streamlit as st
+
+from cancersubtype_core.model import load_model
+from cancersubtype_ui.choices import model_cards, model_title, model_upload, use_model
+from cancersubtype_ui.current import CLASSIFY_PAGE
+from cancersubtype_ui.frame import page_header
+from cancersubtype_ui.model_details import library_table, model_details
+from cancersubtype_ui.state import OWN, visit
+
+page_header("Models", "What each model tells apart, what it learned from, and how well it did.")
+cards, now = model_cards(), visit()
+library_table(list(cards.values()))
+
+titles = {name: model_title(name) for name in cards}
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    name = st.selectbox(
+        "Model",
+        list(titles),
+        index=list(titles).index(now.model) if now.model in titles else 0,
+        format_func=titles.__getitem__,
+    )
+    if st.button("Classify with it", type="primary"):
+        use_model(name)
+        st.switch_page(CLASSIFY_PAGE)
+    with st.popover("Own model", icon=":material/upload:"):
+        model_upload()
+model_details(now.own_model if name == OWN and now.own_model else load_model(name))

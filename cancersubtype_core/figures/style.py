@@ -78,3 +78,9 @@ def new_figure(height: int = 360, **layout: Any) -> go.Figure:
         }
     )
     return figure.update_layout(**layout) if layout else figure
+
+
+def percent(probability: float) -> str:
+    """A probability as a whole percentage that never claims certainty."""
+    shown = f"{probability:.0%}"
+    return {"100%": ">99%", "0%": "<1%"}.get(shown, shown)

@@ -1,0 +1,64 @@
+"""One sample's class probabilities."""
+
+import plotly.graph_objects as go
+
+from cancersubtype_core.figures.style import (
+    FAINT,
+    NEUTRAL,
+    class_colours,
+    new_figure,
+    percent,
+    plain,
+)
+from cancersubtype_core.result import Result
+
+ROW_HEIGHT = 34
+
+
+def probability_bars(result: Result, sample: str) -> go.Figure:
+    """A bar per class, the most probable first, with the no-call threshold marked."""
+    probabilities = result.probabilities.loc[sample].sort_values(ascending=False, kind="stable")
+    colours = class_colours(result.model.card)
+    names = [plain(name) for name in probabilities.index]
+    figure = new_figure(
+        70 + ROW_HEIGHT * len(names),
+        barmode="overlay",
+        bargap=0.35,
+        showlegend=False,
+        xaxis={"range": [0, 1.14], "visible": False, "fixedrange": True},
+        yaxis={"type": "category", "autorange": "reversed", "fixedrange": True},
+    )
+    figure.add_bar(
+        x=[1] * len(names),
+        y=names,
+        orientation="h",
+        marker_color=FAINT,
+        text=[percent(value) for value in probabilities],
+        textposition="outside",
+        cliponaxis=False,
+        hoverinfo="skip",
+    )
+    figure.add_bar(
+        x=probabilities.to_numpy(),
+        y=names,
+        orientation="h",
+        marker_color=[colours[name] for name in probabilities.index],
+        hovertemplate="%{y}: %{x:.3f}<extra></extra>",
+    )
+    figure.add_shape(
+        type="line",
+        x0=result.threshold,
+        x1=result.threshold,
+        y0=0,
+        y1=1,
+        yref="paper",
+        line={"color": NEUTRAL, "dash": "dot", "width": 1.5},
+    )
+    return figure.add_annotation(
+        x=result.threshold,
+        y=1,
+        yref="paper",
+        yanchor="bottom",
+        text=f"threshold {result.threshold:.0%}",
+        showarrow=False,
+    )

@@ -1,0 +1,64 @@
+"""A cohort's calls at a glance."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from cancersubtype_core.figures.style import call_colours, class_colours, new_figure, plain
+from cancersubtype_core.result import Result
+
+HEIGHT = 260
+GAPS_UP_TO = 60  # samples; with more, gaps between the bars would hide the bars
+
+
+def call_counts(result: Result) -> go.Figure:
+    """How many samples got each call. With the model `auto`, these are the final calls."""
+    colours = call_colours(result)
+    counts = result.table["call"].value_counts().reindex(list(colours)).dropna().astype(int)
+    figure = new_figure(
+        max(HEIGHT, 40 + 24 * len(counts)),
+        bargap=0.35,
+        xaxis={"visible": False, "range": [0, counts.max() * 1.35], "fixedrange": True},
+        # A short list keeps the bar width of a longer one.
+        yaxis={"type": "category", "range": [max(len(counts), 4) - 0.5, -0.5], "fixedrange": True},
+    )
+    return figure.add_bar(
+        x=counts.to_numpy(),
+        y=[plain(call) for call in counts.index],
+        orientation="h",
+        marker_color=[colours[call] for call in counts.index],
+        text=[f"{count:,} ({count / counts.sum():.0%})" for count in counts],
+        textposition="outside",
+        cliponaxis=False,
+        hoverinfo="skip",
+    )
+
+
+def by_nearest_class(result: Result) -> list[str]:
+    """The samples that have probabilities: class by class, the surest first."""
+    probabilities = result.probabilities.dropna()
+    values = probabilities.to_numpy()
+    return list(probabilities.index[np.lexsort((-values.max(axis=1), values.argmax(axis=1)))])
+
+
+def probability_stack(result: Result) -> go.Figure:
+    """A column of class probabilities per sample, at its place in `by_nearest_class`."""
+    probabilities = result.probabilities.loc[by_nearest_class(result)]
+    colours, names = class_colours(result.model.card), [plain(name) for name in probabilities.index]
+    figure = new_figure(
+        HEIGHT,
+        barmode="stack",
+        bargap=0.15 if len(names) <= GAPS_UP_TO else 0,
+        legend_traceorder="normal",
+        xaxis={"showticklabels": False, "title": "Samples, by nearest class"},
+        yaxis={"range": [0, 1], "tickformat": ".0%", "fixedrange": True},
+    )
+    for name, column in probabilities.items():
+        figure.add_bar(
+            x=np.arange(len(names)),
+            y=column.to_numpy(),
+            name=plain(name),
+            marker={"color": colours[str(name)], "line_width": 0},
+            hovertext=names,
+            hovertemplate="%{hovertext}<br>%{y:.1%}",
+        )
+    return figure

@@ -1,0 +1,64 @@
+"""Long work in a thread of its own, so that it outlasts the page that started it."""
+
+import os
+import sys
+import threading
+import weakref
+from collections.abc import Callable
+from concurrent.futures import CancelledError, Future
+from typing import Generic, TypeVar
+
+import streamlit as st
+
+from cancersubtype_core.training.settings import Progress
+
+NICENESS = 10  # other visitors' clicks get the processor first
+_PATIENCE = 0.2  # seconds between looks at the cancel flag while waiting for a turn
+
+T = TypeVar("T")
+Work = Callable[[Callable[[Progress], None]], T]
+
+
+class Job(Generic[T]):
+    """`work(report)`, under way. It is cancelled once nobody holds the job, as when a visit ends."""
+
+    def __init__(self, work: Work[T]) -> None:
+        self.history = [Progress("Waiting for another training run to end", 0)]
+        self.outcome: Future[T] = Future()
+        cancelled = threading.Event()
+        self.cancel = weakref.finalize(self, cancelled.set)
+        # The thread gets the parts and not the job, or the job could never be dropped.
+        parts = (work, _turn(), self.history, cancelled, self.outcome)
+        threading.Thread(target=_run, args=parts, name="job", daemon=True).start()
+
+
+@st.cache_resource(show_spinner=False)
+def _turn() -> threading.Lock:
+    """One job at a time for all visitors: each takes gigabytes and every core."""
+    return threading.Lock()
+
+
+def _run(
+    work: Work[T],
+    turn: threading.Lock,
+    history: list[Progress],
+    cancelled: threading.Event,
+    outcome: Future[T],
+) -> None:
+    def report(progress: Progress) -> None:
+        if cancelled.is_set():
+            raise CancelledError
+        history.append(progress)
+
+    if sys.platform == "linux":  # elsewhere a priority belongs to the whole process
+        os.nice(NICENESS)
+    while not turn.acquire(timeout=_PATIENCE):
+        if cancelled.is_set():
+            return
+    try:
+        report(Progress("Starting", 0))
+        outcome.set_result(work(report))
+    except Exception as error:  # handed to the page, which shows it
+        outcome.set_exception(error)
+    finally:
+        turn.release()

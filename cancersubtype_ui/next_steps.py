@@ -1,0 +1,65 @@
+"""What can be done about samples that got no call, each with one click."""
+
+import pandas as pd
+import streamlit as st
+
+from cancersubtype_core.library import AUTO, shipped_cards
+from cancersubtype_core.result import Result
+from cancersubtype_ui.choices import use_model
+from cancersubtype_ui.state import visit
+from cancersubtype_ui.text import counted, escape
+
+
+def offer_next_steps(result: Result, samples: list[str]) -> None:
+    status = result.table.loc[samples, "status"]
+    refused = status[status.isin(["out_of_scope", "too_few_genes"])]
+    if refused.empty:
+        return
+    if result.model.card.finds_tumour_type:
+        advice, models = _models_to_name(result, refused)
+    else:
+        advice, models = _likely_models(result, refused)
+    with st.container(border=True):
+        st.write(advice)
+        with st.container(horizontal=True):
+            for name in models:
+                title = shipped_cards()[name].title if name != AUTO else "Find the tumour type"
+                st.button(title, f"switch.{name}", on_click=use_model, args=(name,), type="primary")
+            if (refused == "out_of_scope").any() and not visit().anyway:
+                st.button(
+                    "Classify anyway",
+                    on_click=lambda: setattr(visit(), "anyway", True),
+                    help="For an organoid or a xenograft, say. Such a call is marked in every output.",
+                )
+
+
+def _models_to_name(result: Result, refused: pd.Series) -> tuple[str, list[str]]:
+    """The tumour type gave no answer, so only the visitor can say which cancer this is."""
+    cards = {name: card for name, card in shipped_cards().items() if not card.finds_tumour_type}
+    scales = dict(zip(result.expression.samples, result.expression.scales, strict=True))
+    which = _which(result, len(refused))
+    if any(scales[sample].centred or why == "too_few_genes" for sample, why in refused.items()):
+        return f"The tumour type of {which} cannot be told. Choose the cancer:", list(cards)
+    return (
+        f"No tumour type was recognised for {which}. These cancers have a subtype model, but are "
+        "not found automatically:",
+        [name for name, card in cards.items() if not card.tumour_types],
+    )
+
+
+def _likely_models(result: Result, refused: pd.Series) -> tuple[str, list[str]]:
+    likely = result.findings.loc[refused.index, "likely_model"]
+    counts = likely[likely.isin(list(shipped_cards()))].value_counts()
+    if counts.empty:
+        which, title = _which(result, len(refused)), escape(result.model.card.title)
+        return f"The model “{title}” does not fit {which}.", [AUTO]
+    guesses = " ".join(
+        f"The likely cancer of {_which(result, count)} is {shipped_cards()[name].cancer}."
+        for name, count in counts.items()
+    )
+    mixed = len(counts) > 1 or len(refused) < len(result.findings)
+    return f"{guesses} Switch to:", [*counts.index, *[AUTO] * mixed]
+
+
+def _which(result: Result, count: int) -> str:
+    return "this sample" if len(result.findings) == 1 else counted(count, "sample")

@@ -1,0 +1,51 @@
+"""The whole result for one sample."""
+
+import pandas as pd
+import streamlit as st
+
+from cancersubtype_core.figures.markers import marker_percentiles
+from cancersubtype_core.figures.style import class_colours
+from cancersubtype_core.figures.survival import reference_caption, reference_survival_figure
+from cancersubtype_core.result import Result
+from cancersubtype_ui.among_reference import among_reference
+from cancersubtype_ui.call import show_call
+from cancersubtype_ui.display import panels, show_figure
+from cancersubtype_ui.downloads import result_downloads
+from cancersubtype_ui.next_steps import offer_next_steps
+from cancersubtype_ui.quality import show_quality
+from cancersubtype_ui.subtype_sets import subtype_sets
+from cancersubtype_ui.text import bullets, escape
+from cancersubtype_ui.why import why
+
+
+def show_patient(result: Result, sample: str) -> None:
+    part = result.part_of(sample)
+    card, row = part.model.card, part.table.loc[sample]
+    scored = pd.notna(row["confidence"])
+    show_call(result, sample)
+    offer_next_steps(result, [sample])
+    if scored:
+        with panels():
+            with st.card("Among the reference tumours"):
+                among_reference(part, sample)
+            if curves := part.model.cohort.survival:
+                with st.card("Survival in the reference cohort"):
+                    figure = reference_survival_figure(curves, class_colours(card), row["call"])
+                    show_figure(figure, "reference_survival")
+                    st.caption(escape(reference_caption(curves)))
+        with st.card(f"Gene sets that set {escape(row['nearest'])} apart", height="content"):
+            subtype_sets(part, sample)
+    with panels():
+        if scored and card.markers:
+            with st.card("Key markers"):
+                show_figure(marker_percentiles(part, sample), "markers")
+                st.caption("RNA levels. They do not replace a stain or any other clinical test.")
+        with st.card("Sample quality"):
+            show_quality(part, sample)
+    if scored:
+        with st.card("What drove this result", height="content"):
+            why(part, sample)
+    if card.limits:
+        with st.card("Limits of this model", height="content"):
+            st.write(bullets(card.limits))
+    result_downloads(result, sample)

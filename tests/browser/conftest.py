@@ -1,0 +1,94 @@
+"""A real server and a real browser. Every page fails its test if it contacts another host."""
+
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+ROOT = Path(__file__).parents[2]
+HOST = "127.0.0.1"
+PATIENCE = 120  # seconds; only a failing test waits this long
+
+expect.set_options(timeout=PATIENCE * 1000)
+
+
+@contextmanager
+def _running_server():
+    with socket.socket() as probe:
+        probe.bind((HOST, 0))
+        port = probe.getsockname()[1]
+    command = [sys.executable, "-m", "streamlit", "run", "app.py", "--server.headless=true"]
+    with subprocess.Popen([*command, f"--server.port={port}"], cwd=ROOT) as process:
+        try:
+            deadline = time.monotonic() + PATIENCE
+            while not _listens(port):
+                assert process.poll() is None and time.monotonic() < deadline, "no server started"
+                time.sleep(0.1)
+            yield f"http://{HOST}:{port}"
+        finally:
+            process.kill()
+
+
+def _listens(port):
+    with socket.socket() as probe:
+        return probe.connect_ex((HOST, port)) == 0
+
+
+@pytest.fixture(scope="session")
+def server():
+    """The address of a server that all tests share."""
+    with _running_server() as address:
+        yield address
+
+
+@pytest.fixture
+def new_server():
+    """The address of a server that nobody has visited."""
+    with _running_server() as address:
+        yield address
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        # The system's Chromium if there is one, else that of `playwright install chromium`.
+        chromium = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        yield chromium
+        chromium.close()
+
+
+@pytest.fixture
+def new_page(browser):
+    """Opens a page for a new visitor; its arguments are those of Playwright's `new_context`."""
+    contexts, foreign = [], []
+
+    def refuse(route):
+        foreign.append(route.request.url)
+        route.abort()
+
+    def open_page(**options):
+        context = browser.new_context(**{"viewport": {"width": 1280, "height": 900}} | options)
+        context.set_default_timeout(PATIENCE * 1000)
+        context.route(lambda url: urlsplit(url).hostname not in (HOST, None), refuse)
+        contexts.append(context)
+        return context.new_page()
+
+    yield open_page
+    pages = [page for context in contexts for page in context.pages]
+    crashes = sum(page.get_by_test_id("stException").count() for page in pages)
+    for context in contexts:
+        context.close()
+    assert foreign == []
+    assert crashes == 0
+
+
+@pytest.fixture
+def page(new_page):
+    return new_page()
