@@ -1,0 +1,172 @@
+"""Find a table's genes: which way round it is, and which of its columns names them."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from cancersubtype_core.errors import InputError
+from cancersubtype_core.genes.identifiers import KIND_NAMES, Kind, Match, match_identifiers
+from cancersubtype_core.genes.species import Foreign, find_foreign
+from cancersubtype_core.genes.table import gene_table
+from cancersubtype_core.reading import other_data, vocabulary
+from cancersubtype_core.reading.long_form import widen
+from cancersubtype_core.reading.table import Labels, NotExpressionError, Table
+
+TRIAL_SIZE = 500  # identifiers tried from each column, to choose among the columns
+MIN_MATCHED_SHARE = 0.05  # below this, matches are chance: controls, or words that are aliases
+MIN_GENES_ALONE = 2000  # but this many are no chance, however many other rows there are
+MIN_GENES_IN_COLUMNS = 20  # a clinical table can hold a few markers
+_NUMBERED = re.compile(r"X?(\d{1,9})(?:\.0)?")
+_CUSTOM_PROBE = re.compile(r"X?(\d{1,9})_at")  # Brainarray names its probe sets by Entrez ID
+_COUNTER = re.compile(r"__|N_(unmapped|multimapping|noFeature|ambiguous)")  # HTSeq's and STAR's
+_HUMAN_PREFIX = re.compile(r"^(?:GRCh3[78]|hg19|hg38|human)[_-]+", re.IGNORECASE)
+_PROBE_LIKE = re.compile(r"(?i).*_(at|st)$|ILMN_|A_\d\d_P|TC\d+.*\.hg|\d+$")
+
+
+@dataclass(frozen=True)
+class GeneRows:
+    """A table with genes in rows. `entrez` is 0 for each row that is left out."""
+
+    table: Table
+    identifiers: list[str]
+    entrez: np.ndarray
+    kind: np.ndarray
+    foreign: Foreign | None
+
+    @property
+    def id_type(self) -> str:
+        counts = np.bincount(self.kind[self.entrez > 0], minlength=len(Kind))
+        main, *others = (Kind(kind) for kind in np.argsort(-counts, kind="stable") if counts[kind])
+        rest = "".join(f", {counts[kind]:,} by {KIND_NAMES[kind]}" for kind in others)
+        return KIND_NAMES[main] + rest
+
+    @property
+    def dropped(self) -> list[str]:
+        """Identifiers that found no gene. Blank rows and tools' summary rows are not genes."""
+        names = (self.identifiers[row] for row in np.flatnonzero(self.entrez == 0))
+        return [name for name in names if name and not _COUNTER.match(name)]
+
+
+def find_genes(table: Table) -> GeneRows:
+    header = Labels("", table.columns)
+    shares = [_trial(labels, is_first=labels is table.labels[0]) for labels in table.labels]
+    across = _trial(header, is_first=True) * len(table.columns)
+    down = max(shares, default=0) * len(table.values)
+    if across > down and across >= MIN_MATCHED_SHARE * len(table.columns):
+        if across < MIN_GENES_IN_COLUMNS:  # "age", "sex" and "OS" are aliases of genes
+            other_data.check_not_clinical(table)
+        other_data.check_feature_names(table.columns)
+        return _match_rows(table.transposed(_sample_names(table)), [1.0])
+    for labels in (*table.labels[:2], header):
+        other_data.check_feature_names(labels.cells)
+    if down >= 1 and (wide := widen(table, table.labels[int(np.argmax(shares))])):
+        return _match_rows(wide, [1.0])
+    if down < 1 and (foreign := find_foreign(table.columns, np.ones(len(table.columns), bool))):
+        raise _other_species(foreign)
+    if not table.labels:
+        raise _no_genes(table, table.columns)
+    return _match_rows(table, shares)
+
+
+def _match_rows(table: Table, shares: list[float]) -> GeneRows:
+    """Match by the best column, then let the other good ones fill its gaps."""
+    usable = [i for i, share in enumerate(shares) if share >= 0.5 * max(shares) > 0] or [0]
+    matches = {i: _match(table.labels[i], is_first=i == 0) for i in usable}
+    # Stable identifiers go before symbols, whose meaning changes over the years.
+    usable.sort(key=lambda i: np.median(matches[i].kind))
+    identifiers = table.labels[usable[0]].cells
+    entrez, kind = matches[usable[0]].entrez, matches[usable[0]].kind
+    for i in usable[1:]:
+        gaps = (entrez == 0) & ~np.isin(matches[i].entrez, entrez)
+        entrez[gaps], kind[gaps] = matches[i].entrez[gaps], matches[i].kind[gaps]
+
+    # The first column can name the species while another one matches human symbols.
+    searched = (
+        find_foreign(table.labels[i].cells, entrez == 0) for i in dict.fromkeys([0, *usable])
+    )
+    if foreign := next(filter(None, searched), None):
+        entrez[foreign.rows] = 0
+    _drop_second_names(entrez, kind)
+    matched = np.count_nonzero(entrez)
+    if matched < max(1, min(MIN_MATCHED_SHARE * len(entrez), MIN_GENES_ALONE)):
+        raise _other_species(foreign) if foreign else _no_genes(table, identifiers)
+    return GeneRows(table, identifiers, entrez, kind, foreign)
+
+
+def _drop_second_names(entrez: np.ndarray, kind: np.ndarray) -> None:
+    """An alias of a gene that the file also lists by its own symbol is some other gene."""
+    doubtful = kind == Kind.ALIAS
+    entrez[doubtful & np.isin(entrez, entrez[~doubtful])] = 0
+
+
+def _trial(labels: Labels, *, is_first: bool) -> float:
+    """The share of a column's cells that name genes."""
+    if not labels.cells:
+        return 0
+    return float(np.mean(_match(labels, is_first=is_first, size=TRIAL_SIZE).entrez > 0))
+
+
+def _match(labels: Labels, *, is_first: bool, size: int | None = None) -> Match:
+    cells = labels.cells[:: max(1, len(labels.cells) // size)] if size else labels.cells
+    cells = [_HUMAN_PREFIX.sub("", cell) for cell in cells]
+    word = vocabulary.squeeze(labels.name)
+    declared = "entrez" in word or "ncbi" in word
+    trial = labels.cells[:: max(1, len(labels.cells) // TRIAL_SIZE)]
+    for pattern in (_NUMBERED, _CUSTOM_PROBE):
+        if sum(bool(pattern.fullmatch(cell)) for cell in trial) * 2 <= sum(map(bool, trial)):
+            continue
+        numbers = [int(found[1]) for cell in labels.cells if (found := pattern.fullmatch(cell))]
+        if declared or ((is_first or "gene" in word) and _are_entrez(np.unique(numbers))):
+            return match_identifiers(cell.removesuffix("_at") for cell in cells)
+        if pattern is _NUMBERED:
+            return match_identifiers([""] * len(cells))
+    return match_identifiers(cells, numbers_are_entrez=declared)
+
+
+def _are_entrez(numbers: np.ndarray) -> bool:
+    """Row and probe numbers hit Entrez IDs too, but only as often as any number near them does."""
+    if numbers[-1] - numbers[0] < len(numbers) and (numbers[0] <= 1 or len(numbers) > 20):
+        return False
+    known = gene_table().index.to_numpy()
+    hit = np.isin(numbers, known).mean()
+    chance = np.isin(numbers[:, None] + np.arange(-50, 51, 10) * 3 + 1, known).mean()
+    return bool(hit >= (1 + chance) / 2)
+
+
+def _sample_names(table: Table) -> list[str]:
+    """The text column that best tells a transposed table's rows apart."""
+
+    def merit(labels: Labels) -> tuple[int, bool, bool]:
+        numbered = all(cell.isdecimal() for cell in labels.cells)
+        return len(set(labels.cells) - {""}), vocabulary.names_samples(labels.name), not numbered
+
+    named = [labels for labels in table.labels if vocabulary.names_samples(labels.name)]
+    best = max(named or table.labels[:2], key=merit, default=None)
+    return best.cells if best else [""] * len(table.values)
+
+
+def _other_species(foreign: Foreign) -> InputError:
+    return InputError(
+        f"The genes are of another species: {foreign.example[:40]} is a {foreign.species} "
+        "identifier. The models were trained on human tumours and need human samples."
+    )
+
+
+def _no_genes(table: Table, identifiers: list[str]) -> InputError:
+    other_data.check_not_clinical(table)
+    names = [name[:30] for name in identifiers[:: max(1, len(identifiers) // 50)] if name]
+    shown = ", ".join([name[:30] for name in identifiers[:50] if name][:3]) or "blank"
+    probes = sum(bool(_PROBE_LIKE.match(name)) for name in names) * 2 > len(names)
+    if table.platform or (probes and len(identifiers) >= 20):
+        platform = f" ({table.platform})" if table.platform else ""
+        numbers = " They are not human Entrez gene IDs." if shown[0].isdecimal() else ""
+        return NotExpressionError(
+            f"The identifiers ({shown}, …) are row numbers or probes of an unknown platform"
+            f"{platform}, so no genes can be named.{numbers} Add a column of human gene symbols, "
+            "from the platform's annotation table if this is an array."
+        )
+    return NotExpressionError(
+        f"No human genes were found: the first names are {shown}. Genes can be given as symbols, "
+        f"or as Entrez, Ensembl, RefSeq or probe IDs. {other_data.WANTED}"
+    )

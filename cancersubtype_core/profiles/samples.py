@@ -1,0 +1,141 @@
+"""One table → its samples: Entrez genes, one value each, and the scale of those values."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from cancersubtype_core.errors import InputError
+from cancersubtype_core.genes.identifiers import Kind
+from cancersubtype_core.genes.rows import GeneRows, find_genes
+from cancersubtype_core.profiles.collapse import Grouping
+from cancersubtype_core.profiles.detection import EXPRESSED_LEVEL, MIN_GENES, Typical, detect_scale
+from cancersubtype_core.profiles.scale import Scale
+from cancersubtype_core.reading import other_data
+from cancersubtype_core.reading.columns import sample_columns
+from cancersubtype_core.reading.limits import check_samples
+from cancersubtype_core.reading.table import NotExpressionError, Table
+
+# Of the genes that are on in any tissue, a cell shows about a fifth, and even a bulk library of
+# 50,000 reads over half.
+MAX_DETECTED_IN_CELLS = 0.35
+
+
+@dataclass(frozen=True)
+class Samples:
+    """`values` is samples × `genes`. A name is "" where the file gives none."""
+
+    layout: str
+    names: list[str]
+    genes: np.ndarray
+    values: np.ndarray
+    scales: tuple[Scale, ...]
+    id_type: str
+    matched: int
+    dropped: tuple[str, ...]
+    mouse_share: list[float]
+    notes: tuple[str, ...]
+
+
+def extract_samples(table: Table, stated_scale: str | None) -> Samples:
+    found = find_genes(table)
+    table = found.table
+    chosen = sample_columns(table)
+    grouping = Grouping.of(found.entrez)
+    usable, notes = _usable_columns(found, dict(zip(chosen.positions, chosen.names, strict=True)))
+    check_samples(len(usable))
+    other_data.check_sample_names(list(usable.values()))
+    other_data.check_values(table.values, list(usable))
+
+    typical = Typical.of(found.entrez[grouping.rows])
+    probes = bool(np.median(found.kind[grouping.rows]) == Kind.PROBE)
+
+    def matched(column: int) -> np.ndarray:
+        values = table.values[:, column][grouping.rows]
+        values[values == np.inf] = np.nan
+        return values
+
+    shared = None
+    if len(grouping.rows) < MIN_GENES:
+        pooled = np.concatenate([matched(column) for column in usable])
+        rows = np.tile(np.arange(len(grouping.rows)), len(usable))
+        shared = detect_scale(pooled, typical.take(rows), probes, stated_scale)
+    values = np.empty((len(usable), len(grouping.genes)), np.float32)
+    scales, mouse_share = [], []
+    for sample, column in enumerate(usable):
+        own = matched(column)
+        scales.append(scale := shared or detect_scale(own, typical, probes, stated_scale))
+        values[sample] = grouping.collapse(own, scale)
+        if found.foreign and found.foreign.species == "mouse" and not scale.centred:
+            mouse_share.append(_share(table.values[found.foreign.rows, column], own, scale))
+        else:
+            mouse_share.append(np.nan)
+    _check_bulk(values, grouping.genes)
+    if found.foreign:
+        notes.append(
+            f"{found.foreign.rows.sum():,} {found.foreign.species} rows were left out, as for a "
+            "xenograft. Only the human genes are used."
+        )
+    return Samples(
+        layout=chosen.layout,
+        names=list(usable.values()),
+        genes=grouping.genes,
+        values=values,
+        scales=tuple(scales),
+        id_type=found.id_type,
+        matched=len(grouping.rows),
+        dropped=tuple(found.dropped),
+        mouse_share=mouse_share,
+        notes=(*table.notes, *chosen.notes, *notes),
+    )
+
+
+def _usable_columns(found: GeneRows, names: dict[int, str]) -> tuple[dict[int, str], list[str]]:
+    """Leave out columns without values, and those that number the rows or repeat the gene IDs."""
+    table, is_gene = found.table, found.entrez > 0
+    top = np.flatnonzero(is_gene)[:MIN_GENES]
+    strays = [stray for stray in table.strays if is_gene[stray.row]]
+    stray_counts = Counter(stray.column for stray in strays)
+    usable, left_out = {}, []
+    for column, name in names.items():
+        values = table.values[:, column]
+        first = values[top]
+        if stray_counts[column] or np.isnan(first).all():
+            is_sample = np.count_nonzero(~np.isnan(values[is_gene])) > stray_counts[column]
+        else:
+            numbering = len(top) == MIN_GENES and bool((first - top == first[0] - top[0]).all())
+            is_sample = not numbering and not (
+                len(top) > 5 and np.mean(first == found.entrez[top]) > 0.5
+            )
+        if is_sample:
+            usable[column] = name
+        elif name:
+            left_out.append(name[:40])
+    if stray := next((stray for stray in strays if stray.column in usable), None):
+        sample = f' in "{usable[stray.column][:40]}"' if usable[stray.column] else ""
+        raise InputError(
+            f'The value of {found.identifiers[stray.row][:40]}{sample} is "{stray.text[:40]}", '
+            "which is not a number. Correct it, or leave the cell empty if it was not measured."
+        )
+    if not usable:
+        raise NotExpressionError(
+            f"The table lists genes but has no column of expression values. {other_data.WANTED}"
+        )
+    note = f"{len(left_out):,} left out for having no expression values: {', '.join(left_out[:6])}."
+    return usable, [note] if left_out else []
+
+
+def _share(part: np.ndarray, rest: np.ndarray, scale: Scale) -> float:
+    mouse, human = (np.nansum(np.exp2(scale.log2(v.astype(np.float64)))) for v in (part, rest))
+    return float(mouse / (mouse + human)) if 0 < mouse + human < np.inf else np.nan
+
+
+def _check_bulk(values: np.ndarray, genes: np.ndarray) -> None:
+    if len(values) < other_data.MIN_CELLS:
+        return
+    part = values[:: len(values) // other_data.MIN_CELLS, Typical.of(genes).level > EXPRESSED_LEVEL]
+    if part.shape[1] >= MIN_GENES and (detected := np.mean(part != 0)) < MAX_DETECTED_IN_CELLS:
+        raise other_data.single_cells(
+            f"The {len(values):,} samples show only {detected:.0%} of the genes that are active "
+            "in every tissue"
+        )

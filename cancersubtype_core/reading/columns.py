@@ -1,0 +1,108 @@
+"""Which numeric columns of a table with genes in rows are samples, and what they are called."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+
+from cancersubtype_core.reading import vocabulary
+from cancersubtype_core.reading.table import NotExpressionError, Table
+
+# Programs that write one sample to a file: the columns that show it, and the one to read.
+_QUANTIFIERS = (
+    ("GDC STAR counts", {"unstranded", "strandedfirst"}, "unstranded"),
+    ("Salmon", {"tpm", "numreads"}, "tpm"),
+    ("kallisto", {"tpm", "estcounts"}, "tpm"),
+    ("RSEM", {"tpm", "expectedcount"}, "tpm"),
+    ("StringTie", {"tpm", "coverage"}, "tpm"),
+    ("Cufflinks", {"fpkm", "fpkmconflo"}, "fpkm"),
+)
+_MEASURE = "|".join(f"({measure})" for measure in vocabulary.MEASURES)
+_MEASURE_LAST = re.compile(rf"(?i)(?:^|[\W_]+)(?:{_MEASURE})\)?$")
+_MEASURE_FIRST = re.compile(rf"(?i)^(?:{_MEASURE})[\W_]+")
+_COMPARISON = re.compile(r"log2?(fold|fc)|foldchange|padj|adjp|fdr$|qval|lfcse")
+_STATISTIC = re.compile(
+    r"^(t|b|f|lr|z|p|fc|logcpm|aveexpr|value[12]|pct[12])$|mean|avg|stat$|pval|score"
+)
+MIN_SAMPLES_BESIDE_STATISTICS = 4  # two groups of two; fewer columns are likelier group means
+_ALIGNMENT = re.compile(r"(?i)([._]?(aligned|sorted|sortedByCoord|out|dedup|markdup))*\.[bs]am$")
+
+
+@dataclass(frozen=True)
+class SampleColumns:
+    """Positions in `Table.columns`, with a name for each ("" if the file gives none)."""
+
+    layout: str
+    positions: list[int]
+    names: list[str]
+    notes: tuple[str, ...] = ()
+
+
+def sample_columns(table: Table) -> SampleColumns:
+    words = [vocabulary.squeeze(name) for name in table.columns]
+    for layout, signature, wanted in _QUANTIFIERS:
+        if signature <= set(words):
+            column = words.index(wanted)
+            return SampleColumns(f"{layout}, column {table.columns[column]}", [column], [""])
+    rows = table.labels[0].cells
+    if len(words) == 3 and not any(words) and "N_unmapped" in rows[:4]:
+        return SampleColumns("STAR counts, unstranded column", [0], [""])
+
+    kept = [i for i, name in enumerate(table.columns) if not vocabulary.names_annotation(name)]
+    kept = _without_statistics(table, words, kept)
+    names = _one_measure({i: table.columns[i] for i in kept})
+    left_out = [name for i, name in enumerate(table.columns) if i not in names and name]
+    more = f" and {len(left_out) - 6:,} more" if len(left_out) > 6 else ""
+    notes = [f"Columns not read as samples: {', '.join(left_out[:6])}{more}."] if left_out else []
+    return SampleColumns(_layout(table), list(names), _short(list(names.values())), tuple(notes))
+
+
+def _layout(table: Table) -> str:
+    label_names = {vocabulary.squeeze(labels.name) for labels in table.labels}
+    if {"geneid", "strand"} <= label_names and "Length" in table.columns:
+        return "featureCounts"
+    if label_names & {"hugosymbol", "entrezgeneid"}:
+        return f"cBioPortal expression ({table.layout})"
+    if "__no_feature" in table.labels[0].cells[-6:]:
+        return "HTSeq counts"
+    return table.layout if any(table.columns) else f"{table.layout} without a header"
+
+
+def _without_statistics(table: Table, words: list[str], kept: list[int]) -> list[int]:
+    """Results of a comparison are often saved with each sample's values beside them."""
+    compared = [table.columns[i] for i in kept if _COMPARISON.search(words[i])]
+    if not compared:
+        return kept
+    kept = [i for i in kept if not _COMPARISON.search(words[i]) and not _STATISTIC.search(words[i])]
+    if len(kept) < MIN_SAMPLES_BESIDE_STATISTICS:
+        raise NotExpressionError(
+            f"These are differential-expression results (column {compared[0][:40]}): statistics "
+            "that compare groups, not the expression of each sample. Give the table of counts or "
+            "expression values that the comparison was made from."
+        )
+    return kept
+
+
+def _one_measure(names: dict[int, str]) -> dict[int, str]:
+    """Where samples come in several units (S1_TPM, S1_count), keep the best, named by sample."""
+    by_measure: defaultdict[int, dict[int, str]] = defaultdict(dict)
+    for column, name in names.items():
+        found = _MEASURE_LAST.search(name) or _MEASURE_FIRST.search(name)
+        if found and found.lastindex:
+            by_measure[found.lastindex][column] = name[: found.start()] + name[found.end() :]
+    if len(by_measure) < 2:
+        return names
+    best, *others = (by_measure[measure] for measure in sorted(by_measure))
+    same_samples = all(set(other.values()) <= set(best.values()) for other in others)
+    return best if same_samples else names
+
+
+def _short(names: list[str]) -> list[str]:
+    """featureCounts names a column by the path of its BAM file: keep the part that differs."""
+    if not names or not all(map(_ALIGNMENT.search, names)):
+        return names
+    paths = [re.split(r"[/\\]", _ALIGNMENT.sub("", name)) for name in names]
+    for depth in range(1, min(map(len, paths)) + 1):
+        parts = [path[-depth] for path in paths]
+        if all(parts) and len(set(parts)) == len(parts):
+            return parts
+    return names

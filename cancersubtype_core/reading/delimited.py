@@ -1,0 +1,200 @@
+"""CSV, TSV and other delimited text, read in blocks so that only the numbers stay in memory."""
+
+import io
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import chain
+from typing import TextIO
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from cancersubtype_core.errors import InputError
+from cancersubtype_core.reading import text as lines
+from cancersubtype_core.reading.header import Header, find_header
+from cancersubtype_core.reading.limits import check_shape
+from cancersubtype_core.reading.numbers import MISSING, decimal_mark, parse_numbers
+from cancersubtype_core.reading.sources import damaged
+from cancersubtype_core.reading.table import Labels, NotExpressionError, Stray, Table
+
+HEAD_LINES = 400  # enough to see past titles and to tell text columns from numbers
+HEAD_CHARACTERS = 2**17  # a wide table shows the same in fewer lines,
+MIN_HEAD_LINES = 12  # but not in fewer than these
+BLOCK_CHARACTERS = 2**22  # small enough to stay in the processor's cache while it is parsed,
+BLOCK_CHARACTERS_PER_COLUMN = 2**11  # but with enough rows to repay Arrow's set-up of each column
+MAX_BLOCK_CHARACTERS = 2**26
+MAX_STRAYS = 100_000  # far more than a few rows or columns of annotation hold
+_LAYOUTS = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar", " ": "space"}
+
+
+@dataclass(frozen=True)
+class _Plan:
+    """How the blocks of one file are parsed."""
+
+    delimiter: str
+    decimal: str | None
+    width: int
+    label_columns: list[int]
+    value_columns: list[int]
+
+
+@dataclass(frozen=True)
+class _Block:
+    values: np.ndarray  # columns × rows
+    labels: list[list[str]]
+    strays: tuple[Stray, ...] = ()
+    short_rows: tuple[str, ...] = ()
+
+
+def read_delimited(text: TextIO) -> Table:
+    head = _read_head(text)
+    delimiter = lines.find_delimiter(head)
+    ends, rows = zip(*lines.split_rows(head, delimiter), strict=True)
+    if not any(any(row) and not lines.is_comment(row[0]) for row in rows):
+        raise _no_rows()
+    header = find_header(list(rows))
+    body = "".join(head[ends[header.body - 1] if header.body else 0 :])
+    table = read_body(text, header, delimiter, body)
+    return replace(table, layout=f"{_LAYOUTS[delimiter]}-separated table")
+
+
+def read_body(text: TextIO, header: Header, delimiter: str, begun: str) -> Table:
+    """The rows under a known header. `begun` is the first of them, already taken from `text`."""
+    label_columns = [column for column, label in enumerate(header.is_label) if label]
+    value_columns = [column for column, label in enumerate(header.is_label) if not label]
+    plan = _Plan(delimiter, None, len(header.names), label_columns, value_columns)
+    plan = replace(plan, decimal=decimal_mark(_value_cells(_full_rows(begun, plan), plan)))
+
+    blocks: list[_Block] = []
+    strays: list[Stray] = []
+    rows = line_count = 0
+    for block in _split_blocks(text, begun, plan.width):
+        line_count += (count := block.count("\n"))
+        check_shape(line_count, len(value_columns))
+        blocks.append(_parse_clean(block, count, plan) or _parse_untidy(block, plan))
+        strays += [stray._replace(row=stray.row + rows) for stray in blocks[-1].strays]
+        rows += blocks[-1].values.shape[1]
+        if len(strays) > MAX_STRAYS:
+            raise NotExpressionError(
+                f'Much of the table is text, such as "{strays[-1].text[:40]}", where numbers were '
+                "expected. Give a table of expression values."
+            )
+    if not rows:
+        raise _no_rows()
+    labels = [
+        Labels(header.names[column], list(chain.from_iterable(block.labels[i] for block in blocks)))
+        for i, column in enumerate(label_columns)
+    ]
+    short = [name for block in blocks for name in block.short_rows]
+    note = (
+        f'{len(short):,} rows, the first being "{short[0][:40]}", have fewer cells than the '
+        "header. Their last cells were taken as not measured."
+        if short
+        else ""
+    )
+    values = np.concatenate([block.values for block in blocks], axis=1).T
+    names = [header.names[column] for column in value_columns]
+    return Table("table", names, values, labels, tuple(strays), (note,) if note else ())
+
+
+def _read_head(text: TextIO) -> list[str]:
+    head: list[str] = []
+    count = size = 0
+    for line in lines.read_lines(text):
+        if not head and not line.strip():
+            continue
+        head.append(line)
+        if line.strip('\t;," \n') and not lines.is_comment(line):
+            count, size = count + 1, size + len(line)
+        if count >= HEAD_LINES or (count >= MIN_HEAD_LINES and size > HEAD_CHARACTERS):
+            break
+    if not head:
+        raise NotExpressionError("The file is empty. Check that the export or download finished.")
+    return head
+
+
+def _split_blocks(text: TextIO, begun: str, width: int) -> Iterator[str]:
+    size = min(max(BLOCK_CHARACTERS, width * BLOCK_CHARACTERS_PER_COLUMN), MAX_BLOCK_CHARACTERS)
+    while block := begun + text.read(size) + lines.read_line(text):
+        begun = ""
+        yield block
+
+
+def _parse_clean(block: str, line_count: int, plan: _Plan) -> _Block | None:
+    """Arrow's parser, which is fast and strict. None if the block needs the lenient one."""
+    names = [str(column) for column in range(plan.width)]
+    # Until a decimal mark has shown itself, "1.234" is left to the lenient parser to judge.
+    number = pa.float32() if plan.decimal else pa.int64()
+    types = dict.fromkeys(names, number) | {names[i]: pa.string() for i in plan.label_columns}
+    data = block.encode()
+    try:
+        parsed = pyarrow.csv.read_csv(
+            pa.BufferReader(data),
+            pyarrow.csv.ReadOptions(
+                column_names=names, block_size=len(data) + 1, use_threads=False
+            ),
+            pyarrow.csv.ParseOptions(delimiter=plan.delimiter),
+            pyarrow.csv.ConvertOptions(
+                column_types=types, null_values=MISSING, decimal_point=plan.decimal or "."
+            ),
+        )
+    except pa.ArrowInvalid:
+        return None
+    if parsed.num_rows < line_count and '"' in block:  # a stray quote may have swallowed lines
+        return None
+    if not plan.value_columns or not parsed.num_rows:
+        return None
+    numbers = parsed.select(plan.value_columns).combine_chunks().to_batches()[0]
+    values = numbers.to_tensor(null_to_nan=True, row_major=False).to_numpy().T
+    labels = [[cell.strip() for cell in parsed[i].to_pylist()] for i in plan.label_columns]
+    return _Block(values.astype(np.float32, copy=False), labels)
+
+
+def _parse_untidy(block: str, plan: _Plan) -> _Block:
+    short: list[str] = []
+    rows = _full_rows(block, plan, short)
+    cells = _value_cells(rows, plan)
+    values, stray = parse_numbers(cells, plan.decimal or decimal_mark(cells) or ".")
+    columns = len(plan.value_columns)
+    strays = (Stray(*divmod(i, columns), cells[i]) for i in np.flatnonzero(stray).tolist())
+    labels = [[row[column] for row in rows] for column in plan.label_columns]
+    return _Block(values.reshape(len(rows), columns).T, labels, tuple(strays), tuple(short))
+
+
+def _full_rows(block: str, plan: _Plan, short: list[str] | None = None) -> list[list[str]]:
+    """The block's rows at the header's width. Rows that had to be padded are named in `short`."""
+    rows = []
+    text = io.StringIO(block).readlines()
+    previous = 0
+    for end, row in lines.split_rows(text, plan.delimiter):
+        if end - previous > 1 and any(cell.count(plan.delimiter) >= plan.width - 1 for cell in row):
+            raise lines.unclosed_quote()
+        previous = end
+        if not any(row) or lines.is_comment(row[0]):
+            continue
+        if any(row[plan.width :]) and plan.value_columns:
+            raise InputError(
+                f'The row that starts with "{row[0][:40]}" has {len(row):,} cells where the table '
+                f"has {plan.width:,} columns, so its values cannot be given to samples. Correct "
+                "that row, or export the table again."
+            )
+        if len(row) < plan.width and plan.value_columns:
+            is_footnote = len(row) == 1 and " " in row[0]
+            if end == len(text) and not block.endswith("\n") and not is_footnote:
+                raise damaged()
+            if short is not None and len(row) > 1:
+                short.append(row[0])
+        rows.append((row + [""] * (plan.width - len(row)))[: plan.width])
+    return rows
+
+
+def _value_cells(rows: list[list[str]], plan: _Plan) -> list[str]:
+    return [row[column] for row in rows for column in plan.value_columns]
+
+
+def _no_rows() -> InputError:
+    return NotExpressionError(
+        "The file has no rows of data, so there are no genes in it. Give a table with a column of "
+        "gene names or IDs and a column of values for each sample."
+    )

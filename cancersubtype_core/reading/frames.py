@@ -1,0 +1,83 @@
+"""Tables that already have typed columns: DataFrames and parquet files."""
+
+import hashlib
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from cancersubtype_core.reading import vocabulary
+from cancersubtype_core.reading.limits import TooLargeError, check_shape
+from cancersubtype_core.reading.numbers import decimal_mark, parse_numbers
+from cancersubtype_core.reading.sources import File, damaged
+from cancersubtype_core.reading.table import Labels, Stray, Table
+
+
+def read_frame(frame: pd.DataFrame) -> Table:
+    check_shape(*frame.shape)
+    names = [cell_text(n[-1] if isinstance(n, tuple) else n) for n in frame.columns]
+    index = frame.index
+    labels = [
+        Labels(cell_text(index.names[level]), _texts(index.get_level_values(level)))
+        for level in range(index.nlevels)
+    ]
+    numeric, parsed, strays = [], {}, []
+    for column, (name, dtype) in enumerate(zip(names, frame.dtypes, strict=True)):
+        is_identifier = vocabulary.names_identifiers(name) and frame.shape[1] > 1
+        if dtype.kind in "iuf" and not is_identifier:
+            numeric.append(column)
+            continue
+        cells = _texts(frame.iloc[:, column])
+        values, stray = parse_numbers(cells, "." if is_identifier else decimal_mark(cells) or ".")
+        if is_identifier or stray.sum() > np.isfinite(values).sum():
+            labels.append(Labels(name, cells))
+            continue
+        parsed[len(numeric)] = values
+        strays += [Stray(row, len(numeric), cells[row]) for row in np.flatnonzero(stray).tolist()]
+        numeric.append(column)
+    numbers = frame if len(numeric) == frame.shape[1] else frame.iloc[:, numeric]
+    if parsed:
+        numbers = numbers.copy()
+        for position, values in parsed.items():
+            numbers.isetitem(position, values)
+    with np.errstate(over="ignore"):
+        values = numbers.to_numpy(np.float32, na_value=np.nan)
+    if isinstance(index, pd.RangeIndex) and len(labels) > 1:
+        del labels[0]
+    return Table("data frame", [names[i] for i in numeric], values, labels, tuple(strays))
+
+
+def load_parquet(file: File) -> pd.DataFrame:
+    try:
+        parquet = pq.ParquetFile(file.seekable())
+        check_shape(parquet.metadata.num_rows, parquet.metadata.num_columns)
+        return parquet.read(use_threads=False).to_pandas(self_destruct=True)
+    except TooLargeError:
+        raise
+    except (pa.ArrowException, OSError, ValueError, KeyError, TypeError) as error:
+        raise damaged() from error
+
+
+def read_parquet(file: File) -> Table:
+    return replace(read_frame(load_parquet(file)), layout="parquet table")
+
+
+def table_digest(table: Table) -> str:
+    """SHA-256 of a table that never was a file."""
+    digest = hashlib.sha256(repr((table.columns, table.labels)).encode())
+    for column in table.values.T:
+        digest.update(column.tobytes())
+    return digest.hexdigest()
+
+
+def cell_text(cell: object) -> str:
+    """A typed cell as it would be shown: 7157.0 is "7157", and a missing value is ""."""
+    if isinstance(cell, float):
+        return "" if cell != cell else str(int(cell)) if cell.is_integer() else str(cell)
+    return "" if cell is None or cell is pd.NA or cell is pd.NaT else str(cell).strip()
+
+
+def _texts(cells: pd.Series | pd.Index) -> list[str]:
+    return [cell_text(cell) for cell in cells.tolist()]

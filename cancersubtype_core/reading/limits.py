@@ -1,0 +1,34 @@
+"""How much input is taken. Each limit is above real use and is checked while reading."""
+
+from cancersubtype_core.errors import InputError
+
+GIB = 2**30
+MAX_UPLOAD_BYTES = GIB  # after unpacking; a server holds several visitors' uploads in memory
+MAX_FILE_BYTES = 16 * GIB  # after unpacking; 10,000 × 60,000 values at full precision are 11 GiB
+MAX_SAMPLES = 20_000  # all of TCGA is about 11,000
+MAX_ROWS = 2_000_000  # exon arrays have 1.4 million probe sets
+MAX_VALUES = 750_000_000  # 3 GB as float32
+MAX_SHEET_CELLS = 50_000_000  # a spreadsheet is held whole, at about 100 bytes a cell
+MAX_LINE_CHARACTERS = 2**24  # 250,000 transcripts in one row at full precision are 5 million
+
+
+class TooLargeError(InputError):
+    """The input is past one of the stated limits."""
+
+
+def check_shape(rows: int, columns: int) -> None:
+    """Refuse a table that is too large whichever way round it is."""
+    if max(rows, columns) > MAX_ROWS or rows * columns > MAX_VALUES:
+        raise TooLargeError(
+            f"The table has at least {rows:,} rows and {columns:,} columns. The limits are "
+            f"{MAX_ROWS:,} genes or probes and {MAX_VALUES:,} values. Split it into several runs."
+        )
+    check_samples(min(rows, columns))
+
+
+def check_samples(count: int) -> None:
+    if count > MAX_SAMPLES:
+        raise TooLargeError(
+            f"There are at least {count:,} samples, and the limit is {MAX_SAMPLES:,}. Split them "
+            "into several runs. If they are single cells, sum each tumour's cells into one sample."
+        )

@@ -1,0 +1,55 @@
+"""Tables with one row for each gene in each sample, as databases export them."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from cancersubtype_core.errors import InputError
+from cancersubtype_core.reading import vocabulary
+from cancersubtype_core.reading.columns import sample_columns
+from cancersubtype_core.reading.limits import check_shape
+from cancersubtype_core.reading.table import Labels, Stray, Table
+
+MIN_REPEATS = 1.5  # two samples name each gene twice; alias or PAR rows repeat only a few genes
+
+
+def widen(table: Table, genes: Labels) -> Table | None:
+    """One column for each sample, if the table is in long form. `genes` is its gene column."""
+    gene_codes, gene_names = pd.factorize(np.array(genes.cells, dtype=object))
+    if len(gene_codes) < MIN_REPEATS * len(gene_names) or len(table.columns) > 8:
+        return None
+    candidates = [labels for labels in table.labels if labels is not genes]
+    # A patient can have several samples, so "sample" goes before "patient" and other columns.
+    candidates.sort(
+        key=lambda c: ("sample" not in c.name.lower(), not vocabulary.names_samples(c.name))
+    )
+    for samples in candidates:
+        sample_codes, sample_names = pd.factorize(np.array(samples.cells, dtype=object))
+        cells = gene_codes * len(sample_names) + sample_codes
+        is_grid = len(np.unique(cells)) * 2 > len(gene_names) * len(sample_names)
+        if len(sample_names) > 1 and (is_grid or vocabulary.names_samples(samples.name)):
+            break
+    else:
+        return None
+    chosen = sample_columns(table).positions
+    if len(chosen) != 1:
+        raise InputError(
+            "The table has a row for each gene in each sample, but not exactly one column of "
+            "values. Keep only the gene, the sample and one measure of expression."
+        )
+    # A gene that a sample lists twice (two probes, two transcripts) keeps both rows.
+    repeat = pd.Series(cells).groupby(cells).cumcount().to_numpy()
+    rows, keys = pd.factorize(repeat * len(gene_names) + gene_codes)
+    check_shape(len(keys), len(sample_names))
+    values = np.full((len(keys), len(sample_names)), np.nan, np.float32, order="F")
+    values[rows, sample_codes] = table.values[:, chosen[0]]
+    strays = [s for s in table.strays if s.column == chosen[0]]
+    return replace(
+        table,
+        layout=f"{table.layout}, one row for each gene in each sample",
+        columns=sample_names.tolist(),
+        values=values,
+        labels=[Labels(genes.name, gene_names[keys % len(gene_names)].tolist())],
+        strays=tuple(Stray(rows[s.row], sample_codes[s.row], s.text) for s in strays),
+    )

@@ -1,0 +1,87 @@
+"""Cells of text → numbers, in the notations that spreadsheets and statistics packages write."""
+
+import re
+from collections.abc import Iterable
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from cancersubtype_core.errors import InputError
+
+_MISSING = (
+    *("", "NA", "N/A", "NaN", "null", "None", "<NA>", "ND", "n.d.", "n.a.", "missing"),
+    *(".", "-", "--", "–", "—", "?", "#N/A", "#NV", "#NUM!", "#DIV/0!", "#VALUE!"),
+)
+MISSING = frozenset(
+    spelling for word in _MISSING for spelling in (word, word.lower(), word.upper(), word.title())
+)
+_SPACES = r"[\s\xa0\u202f\u2009'’]"  # as thousands separators, or Excel's mark for text
+_NUMBER = re.compile(
+    rf"'?[-+−]?(?:\d+(?:(?:[.,]|{_SPACES})\d{{2,3}})*(?:[.,]\d*)?|[.,]\d+|inf(?:inity)?)"
+    r"(?:e[-+]?\d+)?",
+    re.IGNORECASE,
+)
+_PLAIN = r"(?i)^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)$"
+_GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ".,"}
+# Among this many values with three decimals, some would have lost a final zero or start with 0.
+MIN_GROUPED_VALUES = 20
+
+
+def is_number(cell: str) -> bool:
+    return len(cell) < 64 and bool(_NUMBER.fullmatch(cell))
+
+
+def decimal_mark(cells: Iterable[str]) -> str | None:
+    """The decimal mark of these cells; None if they do not show it.
+
+    "1,234" alone may be a count with a thousands separator or a decimal, so it takes a value like
+    "12,5", or whole numbers beside many such values, to tell.
+    """
+    grouped: dict[str, list[str]] = {".": [], ",": []}
+    whole = 0
+    for cell in filter(is_number, cells):
+        mark = max(".,", key=cell.rfind)
+        if mark not in cell:
+            whole += cell.strip("0-+") != ""
+        elif not _GROUPED[mark].fullmatch(cell):
+            return mark
+        elif cell.count(mark) > 1:
+            return _other(mark)
+        else:
+            grouped[mark].append(cell)
+    for mark, values in grouped.items():
+        if not values:
+            continue
+        many = len(values) >= MIN_GROUPED_VALUES
+        if many and whole * 10 > len(values) and any(value.endswith("0") for value in values):
+            return _other(mark)
+        if mark == "." or (many and not whole):
+            return mark
+        raise InputError(
+            f'The value "{values[0]}" may be a decimal or a number with a thousands separator. '
+            "Save the table without thousands separators and with a point for decimals."
+        )
+    return None
+
+
+def parse_numbers(cells: list[str], decimal: str) -> tuple[np.ndarray, np.ndarray]:
+    """float32 values, NaN where a cell is no number, and which of those cells hold other text."""
+    text = pc.utf8_trim_whitespace(pa.array(cells, pa.string()))
+    missing = pc.is_in(text, pa.array(MISSING))
+    # The other mark is dropped only where it separates thousands: "1,5" among points stays text.
+    separator = rf"[{_other(decimal)} \x{{a0}}\x{{202f}}\x{{2009}}'’]"
+    grouped = pc.match_substring_regex(
+        text, rf"^[-+−]?[1-9]\d?\d?({separator}\d\d\d?)*{separator}\d\d\d(\{decimal}\d*)?$"
+    )
+    if pc.any(grouped).as_py():
+        text = pc.if_else(grouped, pc.replace_substring_regex(text, separator, ""), text)
+    text = pc.replace_substring(pc.utf8_ltrim(text, "'"), "−", "-")
+    text = pc.replace_substring(text, decimal, ".")
+    numeric = pc.match_substring_regex(text, _PLAIN)
+    values = pc.if_else(numeric, text, None).cast(pa.float32()).to_numpy(zero_copy_only=False)
+    return values, pc.invert(pc.or_(numeric, missing)).to_numpy(zero_copy_only=False)
+
+
+def _other(mark: str) -> str:
+    return "," if mark == "." else "."

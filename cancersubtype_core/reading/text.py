@@ -1,0 +1,85 @@
+"""Bytes → lines → cells."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import TextIO
+
+import charset_normalizer
+
+from cancersubtype_core.errors import InputError
+from cancersubtype_core.reading.limits import MAX_LINE_CHARACTERS, MAX_ROWS, TooLargeError
+from cancersubtype_core.reading.sources import File
+from cancersubtype_core.reading.table import NotExpressionError
+
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+DELIMITERS = "\t;,| "  # in order of preference: a tab is seldom part of a value, a space often
+_QUOTED = re.compile(r'"[^"]*"')
+
+
+def open_text(file: File) -> io.TextIOWrapper:
+    """The file as text, with any line ending read as a newline."""
+    guess = charset_normalizer.from_bytes(file.head, cp_isolation=ENCODINGS, threshold=1).best()
+    if guess is None or "\0" in str(guess):
+        raise NotExpressionError(
+            "This is not a table: its content is neither text nor a known format. Give a table of "
+            "genes and samples as CSV, TSV, Excel or parquet."
+        )
+    return io.TextIOWrapper(file.stream, guess.encoding, errors="replace")
+
+
+def read_lines(text: TextIO) -> Iterator[str]:
+    """The remaining lines, one at a time, so that the stream can be taken up again after any."""
+    for _ in range(MAX_ROWS):
+        if not (line := read_line(text)):
+            return
+        yield line.lstrip("\ufeff")
+    raise TooLargeError(f"The file has more than the limit of {MAX_ROWS:,} lines.")
+
+
+def read_line(text: TextIO) -> str:
+    line = text.readline(MAX_LINE_CHARACTERS)
+    if len(line) == MAX_LINE_CHARACTERS:
+        raise TooLargeError(
+            f"A line is longer than the limit of {MAX_LINE_CHARACTERS:,} characters. "
+            "Give a table with one gene or one sample on each line."
+        )
+    return line
+
+
+def is_comment(line: str) -> bool:
+    return line.lstrip('" ').startswith(("#", "!"))
+
+
+def find_delimiter(lines: Sequence[str]) -> str:
+    """The preferred delimiter among those that most lines hold, and equally often."""
+    bare = [_QUOTED.sub("x", line) for line in lines if line.strip() and not is_comment(line)]
+    bare = bare[len(bare) // 3 :]  # titles come first
+    scores = {}
+    for mark in DELIMITERS:
+        counts = [len(line.split()) - 1 if mark == " " else line.count(mark) for line in bare]
+        held = Counter(filter(None, counts))
+        # Tabs need not be regular: some programs leave out those that end a line.
+        scores[mark] = held.total() if mark == "\t" else max(held.values(), default=0)
+    return next(mark for mark in DELIMITERS if scores[mark] >= 0.6 * max(scores.values()))
+
+
+def split_rows(lines: Sequence[str], delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    """Each row's cells, without stray spaces, and the number of lines used up to its end."""
+    if delimiter == " ":
+        lines = [line.strip() for line in lines]
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    try:
+        for row in reader:
+            yield reader.line_num, [cell.strip() for cell in row]
+    except csv.Error as error:
+        raise unclosed_quote() from error
+
+
+def unclosed_quote() -> InputError:
+    return InputError(
+        'A quotation mark (") opens a cell and is never closed, so the rows after it cannot be '
+        "told apart. Remove it, or export the table again if it was truncated."
+    )

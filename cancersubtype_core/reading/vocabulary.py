@@ -1,0 +1,70 @@
+"""What the usual column names mean."""
+
+import re
+
+_IDENTIFIER = re.compile(
+    r"(ncbi|entrez|ensembl|hgnc|hugo|refseq|external|official|pr)?"
+    r"(gene|gen|probe|probeset|transcript|feature|target|tracking|locus)?s?"
+    r"(id|name|symbol|identifier|accession)?s?(ref|version)?"
+)
+_SAMPLE = re.compile(
+    r"(icgc|submitted|bcr)?(sample|patient|case|subject|specimen|donor|barcode)s?"
+    r"(submitter)?(id|name|identifier|barcode)?"
+)
+_CORNER = re.compile(
+    r"gene|symbol|sample|probe|entrez|ensembl|patient|feature|transcript|unnamed|hybridi"
+    r"|^(x|index|rownames?|row|nr|no)$"
+)
+_ANNOTATION = re.compile(
+    r"(gene|transcript|tx|exon|exonic|eff|effective|merged)?"
+    r"(length|len|width|size|chr|chrom|chromosome|chromosomename|seqnames?|start|end|stop|strand|"
+    r"description|type|biotype|version)(position|pos|bp|kb)?"
+    r"|(percentage)?(gene)?gc(content)?|gweight|taxid|coverage|unnamed0|index|rank|percentile"
+    r"|mean|average|median|sum|total|sd|stdev|variance|rowmeans?|rowsums?"
+    r"|.*(detection(pval|pvalue)?|pval|pvalue|abscall|beadstderr|nbeads|conflo|confhi)\d*"
+)
+# Measures of expression, in the order they are preferred where a sample has several.
+MEASURES = (
+    r"tpm",
+    r"[fr]pkm(?:[\W_]?uq)?",
+    r"cpm|normali[sz]ed[\W_]?(?:read[\W_]?)?counts?",
+    r"(?:raw|read|expected|est)?[\W_]?(?:read[\W_]?)?counts?|(?:num)?reads",
+    r"scaled_estimate|(?:avg[\W_]?)?signal",
+)
+_GENERIC = re.compile(
+    r"(log(2|10)?|ln|norm|normali[sz]ed|raw|gene|mrna|rna|rsem|value|expression|expr|exp|level|"
+    rf"intensity|abundance|unstranded|zscore|ratio|{'|'.join(MEASURES)})*[01]?|x|v\d"
+)
+
+
+def squeeze(name: str) -> str:
+    """Lower case, letters and digits only: `Entrez_Gene_Id` → `entrezgeneid`."""
+    return re.sub(r"[\W_]+", "", name.lower())
+
+
+def names_identifiers(name: str) -> bool:
+    """Whether a column of this name holds gene or sample identifiers, even if they are numbers."""
+    word = squeeze(name)
+    return len(word) > 1 and bool(_IDENTIFIER.fullmatch(word) or _SAMPLE.fullmatch(word))
+
+
+def names_samples(name: str) -> bool:
+    return bool(_SAMPLE.fullmatch(squeeze(name)))
+
+
+def starts_header(name: str) -> bool:
+    """Whether this is what people write in a table's top left corner."""
+    return names_identifiers(name) or bool(_CORNER.search(squeeze(name)))
+
+
+def names_annotation(name: str) -> bool:
+    """Whether a numeric column of this name describes the genes and is not a sample."""
+    word = squeeze(name)
+    return bool(_ANNOTATION.fullmatch(word)) or (
+        names_identifiers(name) and not names_samples(name)
+    )
+
+
+def names_no_sample(name: str) -> bool:
+    """Whether the name says only what was measured ("TPM", "log2 value"), not in whom."""
+    return len(name) < 40 and bool(_GENERIC.fullmatch(squeeze(name)))
