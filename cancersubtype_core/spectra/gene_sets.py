@@ -1,8 +1,9 @@
 """Gene sets: MSigDB as shipped, or a user's own."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import chain
 from typing import Self
 
 import numpy as np
@@ -29,12 +30,26 @@ class GeneSets:
 
     @classmethod
     def from_mapping(cls, sets: Mapping[str, Iterable[int]]) -> Self:
-        genes = [np.unique(np.fromiter(members, np.int32)) for members in sets.values()]
+        """From sets of Entrez IDs."""
+        return cls.from_labels({name: list(genes) for name, genes in sets.items()}, np.asarray)
+
+    @classmethod
+    def from_labels(
+        cls, sets: Mapping[str, Sequence], identify: Callable[[np.ndarray], np.ndarray]
+    ) -> Self:
+        """From sets of any labels, which `identify` turns into IDs, or into 0 to leave them out."""
+        sizes = np.array([len(labels) for labels in sets.values()], np.int64)
+        labels = np.fromiter(chain.from_iterable(sets.values()), object, sizes.sum())
+        codes, distinct = pd.factorize(labels, use_na_sentinel=False)
+        genes = identify(distinct).astype(np.int64)[codes]
+        # One sort of (set, gene) pairs orders every set and puts its repeats side by side.
+        pairs = np.sort((np.repeat(np.arange(len(sets)), sizes) << 32 | genes)[genes > 0])
+        pairs = pairs[np.diff(pairs, prepend=-1) > 0]
         return cls(
             names=tuple(sets),
             collections=(OWN_COLLECTION,) * len(sets),
-            offsets=_offsets([len(members) for members in genes]),
-            members=np.concatenate([np.empty(0, np.int32), *genes]),
+            offsets=pairs.searchsorted(np.arange(len(sets) + 1) << 32),
+            members=pairs.astype(np.int32),
         )
 
     def __len__(self) -> int:
@@ -48,7 +63,7 @@ class GeneSets:
         """The sets at these positions, in this order, or under this mask."""
         chosen = np.arange(len(self))[indices if np.size(indices) else []]  # type: ignore[index]
         sizes = self.sizes[chosen]
-        offsets = _offsets(sizes)
+        offsets = np.insert(np.cumsum(sizes), 0, 0)
         shifts = np.repeat(self.offsets[chosen] - offsets[:-1], sizes)
         return type(self)(
             names=tuple(self.names[i] for i in chosen),
@@ -71,10 +86,6 @@ class GeneSets:
             raise InputError(f"There is no gene set named {name!r}. Check its spelling.")
         index = self.names.index(name)
         return self.members[self.offsets[index] : self.offsets[index + 1]]
-
-
-def _offsets(sizes: ArrayLike) -> np.ndarray:
-    return np.insert(np.cumsum(sizes, dtype=np.int64), 0, 0)
 
 
 @cache

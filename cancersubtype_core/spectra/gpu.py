@@ -5,6 +5,7 @@ cumulative sum of their weights. Where Triton can run, its kernel does those thr
 """
 
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
 
 import numpy as np
@@ -13,27 +14,38 @@ from torch import Tensor
 
 from cancersubtype_core.spectra.tiles import LANES, TIE, Tiles
 
-BATCH = 256  # samples on the device at once: under 1 GB with all of MSigDB
-STEP = 2**24  # memberships that the torch operations hold at once, at about 60 bytes each
+BATCH = 128  # samples: about 0.7 GB on the device with all of MSigDB
+IN_FLIGHT = 3  # batches, so that the GPU works on one while the others are copied
+STEP = 2**23  # memberships that the torch operations hold at once, at about 60 bytes each
 
 
 def score(tiles: Tiles, fold_changes: np.ndarray, device: str) -> np.ndarray:
     """Float32 samples × genes → samples × sets."""
     walk = _walk_tiles
     if device == "cuda" and _triton_runs():
-        from cancersubtype_core.spectra.fused import walk_tiles as walk  # type: ignore[assignment]
+        from cancersubtype_core.spectra import fused
 
-    def tensor(array: np.ndarray) -> Tensor:
-        return torch.tensor(array, device=device)
-
-    by_id, starts, members = tensor(tiles.by_id), tensor(tiles.starts), tensor(tiles.members).int()
-    lane_of_set = tensor(np.argsort(tiles.sets))
+        walk = fused.walk_tiles
+    by_id, starts, members, lane_of_set = (
+        torch.tensor(array, dtype=torch.int32, device=device)
+        for array in (tiles.by_id, tiles.starts, tiles.members, np.argsort(tiles.sets))
+    )
     scores = np.empty((len(fold_changes), len(tiles.sets)), np.float32)
-    for first in range(0, len(scores) if scores.size else 0, BATCH):
+
+    def run(first: int) -> None:
         batch = slice(first, first + BATCH)
-        ranks, weights = _ranks_and_weights(tensor(fold_changes[batch])[:, by_id])
-        found = walk(ranks, weights, members, starts)[:, lane_of_set]
-        torch.from_numpy(scores[batch]).copy_(found)
+        # Copies to and from pinned memory are several times faster.
+        values, found = (
+            torch.empty(table[batch].shape, dtype=torch.float32, pin_memory=device == "cuda")
+            for table in (fold_changes, scores)
+        )
+        values.numpy()[:] = fold_changes[batch]
+        ranks, weights = _ranks_and_weights(values.to(device, non_blocking=True)[:, by_id])
+        scores[batch] = found.copy_(walk(ranks, weights, members, starts)[:, lane_of_set]).numpy()
+
+    if scores.size:
+        with ThreadPoolExecutor(IN_FLIGHT) as pool:
+            list(pool.map(run, range(0, len(scores), BATCH)))
     return scores
 
 

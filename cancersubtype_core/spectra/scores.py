@@ -17,6 +17,7 @@ from numpy.typing import ArrayLike
 
 from cancersubtype_core.device import choose_device, cpu_cores, requested_device
 from cancersubtype_core.errors import InputError
+from cancersubtype_core.genes.identifiers import to_entrez
 from cancersubtype_core.spectra import cpu
 from cancersubtype_core.spectra.gene_sets import GeneSets, msigdb
 from cancersubtype_core.spectra.tiles import TIE, Tiles
@@ -49,18 +50,56 @@ def enrichment_scores(
     gene_sets: GeneSets | Mapping[str, Iterable[Hashable]] | None = None,
     device: str = "auto",
 ) -> pd.DataFrame:
-    """Genes × samples → samples × sets, over all of MSigDB unless other sets are given."""
-    genes = log_fold_changes.index
-    if gene_sets is None:
-        gene_sets = msigdb()
-    elif not isinstance(gene_sets, GeneSets):
-        code = {gene: i for i, gene in enumerate(genes.sort_values())}
-        gene_sets = GeneSets.from_mapping(
-            {name: (code[g] for g in members if g in code) for name, members in gene_sets.items()}
+    """Genes × samples → samples × sets, over all of MSigDB unless other sets are given.
+
+    Genes may have any identifiers, and any labels at all if a mapping of sets uses the same ones.
+    An empty cell is a gene that was not measured. The rows of a repeated gene are averaged.
+    """
+    table = _finite(pd.DataFrame(log_fold_changes))
+    genes, sets = _common_ids(table.index, msigdb() if gene_sets is None else gene_sets)
+    table = table.set_axis(genes)
+    if not (genes.all() and table.index.is_unique):
+        table = table[genes > 0].groupby(level=0).mean()
+    scores = Scorer(sets, table.index)(table.to_numpy().T, device)
+    return pd.DataFrame(scores, table.columns, list(sets.names), copy=False)
+
+
+def _finite(table: pd.DataFrame) -> pd.DataFrame:
+    try:
+        with np.errstate(over="ignore"):
+            values = table.to_numpy(np.float32, na_value=np.nan)
+    except (TypeError, ValueError):
+        raise InputError(
+            "The fold changes hold text. Put the genes in the table's index, and numbers only in "
+            "its columns, one column per sample."
+        ) from None
+    if np.isinf(values).any():
+        raise InputError(
+            "Some fold changes are infinite, as the logarithm of 0 is, and would outweigh every "
+            "other gene. Add 1 before taking logarithms, or leave those cells empty."
         )
-        genes = genes.map(code)
-    scores = Scorer(gene_sets, genes)(log_fold_changes.to_numpy(np.float32).T, device)
-    return pd.DataFrame(scores, log_fold_changes.columns, list(gene_sets.names), copy=False)
+    return pd.DataFrame(values, table.index, table.columns, copy=False)
+
+
+def _common_ids(
+    labels: pd.Index, sets: GeneSets | Mapping[str, Iterable[Hashable]]
+) -> tuple[np.ndarray, GeneSets]:
+    """A number for each label (0 for none), and the sets in the same numbers."""
+    if isinstance(sets, GeneSets):
+        genes = labels.to_numpy() if labels.dtype.kind in "iu" else to_entrez(labels)
+        if not genes.any():
+            raise InputError(
+                "None of the table's rows is a human gene. Give it as genes × samples, with gene "
+                "symbols, Entrez or Ensembl IDs as its index."
+            )
+        return genes, sets
+    listed = {name: list(members) for name, members in sets.items()}
+    codes, distinct = labels.factorize(sort=True)
+    own = GeneSets.from_labels(listed, lambda members: distinct.get_indexer(members) + 1)
+    if own.members.size:
+        return codes + 1, own
+    # Not one label in common: the two may name their genes in different ways.
+    return to_entrez(labels), GeneSets.from_labels(listed, to_entrez)
 
 
 @dataclass(frozen=True, eq=False)
