@@ -3,6 +3,7 @@
 import streamlit as st
 
 from cancersubtype_ui.frame import LOGO, frame
+from cancersubtype_ui.server import keep_private
 
 PAGES = {
     "Results": [
@@ -18,6 +19,7 @@ PAGES = {
     ],
 }
 
+keep_private()
 st.set_page_config(page_title="CancerSubtype", page_icon=str(LOGO), layout="wide")
 page = st.navigation(PAGES, expanded=True)
 frame()

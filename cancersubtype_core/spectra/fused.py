@@ -4,7 +4,6 @@ A thread sorts its own lane in its own registers, so threads never exchange anyt
 keep the result right should Triton share out the work in another way.
 """
 
-import torch
 import triton
 import triton.language as tl
 from torch import Tensor

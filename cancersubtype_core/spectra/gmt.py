@@ -1,0 +1,68 @@
+"""Gene sets as GMT text: on each line a name, a description and the genes, with tabs between."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from cancersubtype_core.errors import InputError
+from cancersubtype_core.genes.identifiers import to_entrez
+from cancersubtype_core.genes.table import symbols
+from cancersubtype_core.reading.sources import FileSource, unpack
+from cancersubtype_core.reading.table import NotExpressionError
+from cancersubtype_core.reading.text import open_text, read_lines
+from cancersubtype_core.spectra.gene_sets import GeneSets
+
+MAX_SETS = 100_000  # three times MSigDB
+MAX_MEMBERSHIPS = 10_000_000  # MSigDB has 3.9 million
+LEAST_KNOWN = 0.5  # of the genes named; below this they are of another species, or no genes
+_LAYOUT = (
+    "A GMT file has one gene set on each line: its name, a description, then its human genes "
+    "(symbols, Entrez or Ensembl IDs), all separated by tabs."
+)
+
+
+def read_gmt(source: FileSource) -> GeneSets:
+    """A plain or compressed GMT file. Genes may have any identifiers; unknown ones are left out."""
+    sets: dict[str, list[str]] = {}
+    memberships = 0
+    try:
+        for name, genes in _rows(source):
+            if set(sets.setdefault(name, genes)) != set(genes):
+                raise InputError(f"Two different sets are named {name[:60]!r}. Rename one of them.")
+            memberships += len(genes)
+            if len(sets) > MAX_SETS or memberships > MAX_MEMBERSHIPS:
+                raise InputError(
+                    f"It is past the limit of {MAX_SETS:,} sets or {MAX_MEMBERSHIPS:,} genes in "
+                    "all. Split it into several files."
+                )
+        if not memberships:
+            raise NotExpressionError
+        return GeneSets.from_labels(sets, _known_genes)
+    except InputError as error:
+        cause = f"It lists no genes. {_LAYOUT}" if isinstance(error, NotExpressionError) else error
+        raise InputError(f"The gene set file could not be used. {cause}") from error
+
+
+def to_gmt(gene_sets: GeneSets) -> str:
+    """With gene symbols, and each set's collection as its description."""
+    members = np.split(symbols(gene_sets.members), gene_sets.offsets[1:-1])
+    rows = zip(gene_sets.names, gene_sets.collections, members, strict=False)
+    return "".join("\t".join([name, collection, *genes]) + "\n" for name, collection, genes in rows)
+
+
+def _rows(source: FileSource) -> Iterator[tuple[str, list[str]]]:
+    for file in unpack(source):
+        for line in read_lines(open_text(file)):
+            name, *cells = (cell.strip(' "\n') for cell in line.split("\t"))
+            if name and not name.startswith("#"):
+                yield name, [gene for gene in cells[1:] if gene]
+
+
+def _known_genes(labels: np.ndarray) -> np.ndarray:
+    genes = to_entrez(labels)
+    if np.mean(genes > 0) < LEAST_KNOWN:
+        raise InputError(
+            f"Only {np.count_nonzero(genes):,} of its {len(genes):,} identifiers are human genes; "
+            f"{labels[genes == 0][0][:60]!r} is not. {_LAYOUT}"
+        )
+    return genes
