@@ -2,11 +2,9 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import reduce
 from itertools import islice
-from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -24,11 +22,12 @@ from cancersubtype_core.reading.sources import (
     FileSource,
     Upload,
     joint_digest,
+    naming,
     source_digest,
     source_name,
     unpack,
 )
-from cancersubtype_core.reading.table import NotExpressionError
+from cancersubtype_core.reading.table import NotExpressionError, Table
 from cancersubtype_core.summary import FileSummary, Summary, listed
 
 __all__ = ["Expression", "Source", "Upload", "read_expression"]
@@ -108,89 +107,93 @@ def read_expression(
     return cohort.join()
 
 
+@dataclass(frozen=True)
+class _File:
+    path: str
+    name: str
+    source: int  # the position of the source that it came in
+    content: Samples
+
+
 @dataclass
 class _Cohort:
     """The files read so far."""
 
     scale: str | None
-    files: list[tuple[str, str, Samples]] = field(default_factory=list)  # path, name, content
+    files: list[_File] = field(default_factory=list)
     sheet: dict[str, str] = field(default_factory=dict)
     skipped: list[InputError] = field(default_factory=list)
     digests: list[str] = field(default_factory=list)
-    samples: int = 0
+    sample_count: int = 0
 
     def add(self, source: Source) -> None:
         if isinstance(source, pd.DataFrame | pd.Series):
             table = read_frame(pd.DataFrame(source))
-            self._keep("", "data frame", extract_samples(table, self.scale))
+            self._keep("", "data frame", table)
             self.digests.append(table_digest(table))
             return
-        name = source_name(source)
-        root = name if isinstance(source, Upload) else Path(source).absolute().as_posix()
-        with _naming(name):
+        with naming(source_name(source)):
             for file in unpack(source):
-                inside = file.path.removeprefix(root).lstrip("/")
                 try:
-                    with _naming(inside):
-                        table = read_table(file)
-                        if sheet := sample_names.gdc_sample_sheet(table):
-                            self.sheet |= sheet
-                        else:
-                            self._keep(
-                                file.path, inside or name, extract_samples(table, self.scale)
-                            )
+                    with naming(file.member):
+                        self._keep(file.path, file.member or source_name(source), read_table(file))
                 except NotExpressionError as error:
-                    if not file.bundled:
+                    if not file.member:
                         raise
                     self.skipped.append(error)
             self.digests.append(source_digest(source))
 
-    def _keep(self, path: str, name: str, samples: Samples) -> None:
-        self.samples += len(samples.names)
-        limits.check_samples(self.samples)
-        self.files.append((path, name, samples))
+    def _keep(self, path: str, name: str, table: Table) -> None:
+        if sheet := sample_names.gdc_sample_sheet(table):
+            self.sheet |= sheet
+            return
+        content = extract_samples(table, self.scale)
+        self.sample_count += len(content.names)
+        limits.check_samples(self.sample_count)
+        self.files.append(_File(path, name, len(self.digests), content))
 
     def join(self) -> Expression:
-        paths = {path for path, _, _ in self.files}
-        files = [f for f in self.files if not sample_names.has_gene_level_twin(f[0], paths)]
+        paths = {file.path for file in self.files}
+        files = [f for f in self.files if not sample_names.has_gene_level_twin(f.path, paths)]
+        if not files and self.skipped:
+            raise self.skipped[0]
         if not files:
-            raise (
-                self.skipped[0]
-                if self.skipped
-                else InputError(
-                    "No expression file was given, or the archive or folder holds none. A sample sheet "
-                    "only names samples: give it together with the files that it lists."
-                )
+            raise InputError(
+                "No expression file was given, or the archive or folder holds none. A sample sheet "
+                "only names samples: give it together with the files that it lists."
             )
-        named = sample_names.name_samples([(path, s.names) for path, _, s in files], self.sheet)
-        given = [name for names in named for name in names]
+        given = sample_names.name_samples([(f.path, f.content.names) for f in files], self.sheet)
         names = sample_names.make_unique(given)
-        parts = [samples for _, _, samples in files]
+        parts = [file.content for file in files]
 
         notes = [note for part in parts for note in part.notes]
         notes += [f"Left out: {error}" for error in self.skipped]
         if renamed := [new for old, new in zip(given, names, strict=True) if old != new]:
             notes.append(f"Repeated sample names were kept apart: {listed(renamed)}.")
-        remaining = iter(names)
-        summaries = tuple(
-            FileSummary(
-                name,
-                part.layout,
-                tuple(islice(remaining, len(part.names))),
-                part.scales,
-                part.id_type,
-                part.matched,
-                len(part.genes),
-                part.dropped,
-            )
-            for _, name, part in files
-        )
         shares = zip(names, (share for part in parts for share in part.mouse_share), strict=True)
-        mouse_share = {name: share for name, share in shares if not np.isnan(share)}
-        summary = Summary(summaries, tuple(dict.fromkeys(notes)), mouse_share, bool(self.scale))
+        remaining = iter(names)
+        summary = Summary(
+            files=tuple(self._summarise(file, remaining) for file in files),
+            notes=tuple(dict.fromkeys(notes)),
+            mouse_share={name: share for name, share in shares if not np.isnan(share)},
+            scale_was_stated=self.scale is not None,
+        )
         scales = tuple(scale for part in parts for scale in part.scales)
-        return Expression(
-            _frame(*_stack(parts), names), scales, joint_digest(self.digests), summary
+        values = _frame(*_stack(parts), names)
+        return Expression(values, scales, joint_digest(self.digests), summary)
+
+    def _summarise(self, file: _File, names: Iterator[str]) -> FileSummary:
+        content = file.content
+        return FileSummary(
+            name=file.name,
+            digest=self.digests[file.source],
+            layout=content.layout,
+            samples=tuple(islice(names, len(content.names))),
+            scales=content.scales,
+            id_type=content.id_type,
+            matched=content.matched,
+            genes=len(content.genes),
+            dropped=content.dropped,
         )
 
 
@@ -211,14 +214,3 @@ def _frame(by_sample: np.ndarray, genes: ArrayLike, names: list[str]) -> pd.Data
     """Genes × samples without a copy, so that each sample's values lie together in memory."""
     index, columns = pd.Index(genes, name="entrez"), pd.Index(names, name="sample", dtype=object)
     return pd.DataFrame(by_sample.T, index=index, columns=columns, copy=False)
-
-
-@contextmanager
-def _naming(name: str) -> Iterator[None]:
-    """Say which file a refusal is about."""
-    try:
-        yield
-    except InputError as error:
-        if name:
-            error.args = (f"{name}: {error}",)
-        raise

@@ -15,6 +15,7 @@ class FileSummary:
     """One file: `matched` of its rows gave `genes` genes, and `dropped` names the other rows."""
 
     name: str
+    digest: str  # SHA-256 of the file as it was given: of the archive, if it came in one
     layout: str
     samples: tuple[str, ...]
     scales: tuple[Scale, ...]
@@ -70,7 +71,7 @@ class Summary:
             ("Scale", self.scale + (", as stated" if self.scale_was_stated else "")),
         ]
         if self.mouse_share:
-            shares = _span((round(100 * share) for share in self.mouse_share.values()))
+            shares = _span(round(100 * share) for share in self.mouse_share.values())
             facts.append(("Mouse share", f"{shares}% of the signal"))
         return facts
 

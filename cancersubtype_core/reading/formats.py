@@ -9,12 +9,11 @@ from cancersubtype_core.reading.other_data import check_signature
 from cancersubtype_core.reading.sources import File
 from cancersubtype_core.reading.spreadsheet import sheet_texts
 from cancersubtype_core.reading.table import Table
-from cancersubtype_core.reading.text import open_text
+from cancersubtype_core.reading.text import open_text, opening
 
 PARQUET = b"PAR1"
 SPREADSHEETS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 HDF5 = b"\x89HDF"
-SIGNATURE_BYTES = 4096
 _TEXT_FORMATS = (
     (gct.SIGNATURE, gct.read_gct),
     (geo.SIGNATURE, geo.read_series_matrix),
@@ -38,13 +37,10 @@ def read_table(file: File) -> Table:
         from cancersubtype_core.reading.h5ad import read_h5ad  # h5py and scipy are slow to load
 
         return read_h5ad(file)
-    text = open_text(file)
-    opening = head[:SIGNATURE_BYTES].decode(text.encoding, "replace")
-    readers = (reader for signature, reader in _TEXT_FORMATS if signature.search(opening))
-    try:
+    with open_text(file) as text:
+        start = opening(file, text)
+        readers = (reader for signature, reader in _TEXT_FORMATS if signature.search(start))
         return next(readers, read_delimited)(text)
-    finally:
-        text.detach()  # the stream is its opener's to close
 
 
 def _read_workbook(file: File) -> Table:

@@ -2,8 +2,12 @@
 
 import io
 import re
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import TextIO
+
+import pandas as pd
 
 from cancersubtype_core.errors import InputError
 from cancersubtype_core.reading.delimited import HEAD_CHARACTERS, read_body
@@ -13,6 +17,11 @@ from cancersubtype_core.reading.table import NotExpressionError, Table
 from cancersubtype_core.reading.text import find_delimiter, read_line, read_lines, split_rows
 
 SIGNATURE = re.compile(r"^\W*!series_(title|geo_accession|matrix_table_begin)", re.I | re.M)
+_SAMPLE_FIELDS = {
+    "sample_geo_accession": "sample",
+    "sample_title": "title",
+    "sample_source_name_ch1": "source",
+}
 _END = "!series_matrix_table_end"
 
 
@@ -33,21 +42,29 @@ class _WatchedForEnd(io.TextIOBase):
         return piece
 
 
+def sample_annotation(text: TextIO) -> dict[str, pd.Series]:
+    """The samples' accessions, titles and "key: value" characteristics, as columns of text."""
+    columns: defaultdict[str, dict[int, str]] = defaultdict(dict)
+    for key, *cells in _read_metadata(text):
+        for sample, cell in enumerate(cells):
+            name, colon, value = cell.partition(":")
+            if key in _SAMPLE_FIELDS:
+                columns[_SAMPLE_FIELDS[key]][sample] = cell
+            elif key.startswith("sample_characteristics") and colon:
+                columns[name.strip()][sample] = value.strip()
+    return {name: pd.Series(column) for name, column in columns.items()}
+
+
 def read_series_matrix(text: TextIO) -> Table:
-    metadata: dict[str, str] = {}
+    metadata = {key: cells for key, *cells in _read_metadata(text)}
     lines = read_lines(text)
-    for line in lines:
-        if found := re.match(r'\W*!(\w+)[\s",;]*([^"\t\n,;]*)', line):
-            if found[1].lower() == "series_matrix_table_begin":
-                break
-            metadata[found[1].lower()] = metadata.get(found[1].lower(), "") + line[found.start(2) :]
     line = next((line for line in lines if line.strip()), "")
     begun = text.read(HEAD_CHARACTERS) + read_line(text)
     if _END in (line + begun[:100]) and not begun.strip().rpartition("\n")[0]:
         raise _empty(metadata)
     if not begun.strip():
         raise damaged()
-    _check_organism(metadata.get("sample_organism_ch1", ""))
+    _check_organism(metadata.get("sample_organism_ch1", []))
 
     delimiter = find_delimiter([line])
     _, names = next(split_rows([line], delimiter))
@@ -56,23 +73,32 @@ def read_series_matrix(text: TextIO) -> Table:
     table = read_body(watched, header, delimiter, begun)  # type: ignore[arg-type]
     if _END not in begun + watched.tail:
         raise damaged()
-    platform = re.search(r"GPL\d+", metadata.get("sample_platform_id", ""))
-    return replace(table, layout="GEO series matrix", platform=platform[0] if platform else "")
+    platform = "".join(metadata.get("sample_platform_id", [])[:1])[:40]
+    return replace(table, layout="GEO series matrix", platform=platform)
 
 
-def _empty(metadata: dict[str, str]) -> InputError:
-    found = re.search(r"GSE\d+", metadata.get("series_geo_accession", ""))
+def _read_metadata(text: TextIO) -> Iterator[list[str]]:
+    """Each line above the table: its key in lower case, then its cells."""
+    for line in read_lines(text):
+        if found := re.match(r'\W*!(\w+)"?([\t,;]?)', line):
+            if found[1].lower() == "series_matrix_table_begin":
+                return
+            _, cells = next(split_rows([line], found[2] or "\t"))
+            yield [found[1].lower(), *cells[1:]]
+
+
+def _empty(metadata: dict[str, list[str]]) -> InputError:
+    series = "".join(metadata.get("series_geo_accession", []))[:40] or "the series"
     return NotExpressionError(
         "This GEO series matrix has an empty table: it describes the samples but holds no values, "
         "as is usual for RNA-seq. Download the counts from the supplementary files on the GEO page "
-        f"of {found[0] if found else 'the series'} and give those."
+        f"of {series} and give those."
     )
 
 
-def _check_organism(organisms: str) -> None:
-    if organisms.strip() and "homo sapiens" not in organisms.lower():
-        name = re.split(r'["\t\n,;]', organisms)[0][:40]
+def _check_organism(organisms: list[str]) -> None:
+    if any(organisms) and "Homo sapiens" not in organisms:
         raise InputError(
-            f"The samples of this GEO series are of another species ({name}). The models were "
-            "trained on human tumours and need human samples."
+            f"The samples of this GEO series are of another species ({organisms[0][:40]}). The "
+            "models were trained on human tumours and need human samples."
         )

@@ -65,8 +65,10 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
     return None
 
 
-def parse_numbers(cells: list[str], decimal: str) -> tuple[np.ndarray, np.ndarray]:
-    """float32 values, NaN where a cell is no number, and which of those cells hold other text."""
+def parse_numbers(
+    cells: list[str], decimal: str, dtype: type = np.float32
+) -> tuple[np.ndarray, np.ndarray]:
+    """The values, NaN where a cell is no number, and which of those cells hold other text."""
     text = pc.utf8_trim_whitespace(pa.array(cells, pa.string()))
     missing = pc.is_in(text, pa.array(MISSING))
     # The other mark is dropped only where it separates thousands: "1,5" among points stays text.
@@ -79,7 +81,11 @@ def parse_numbers(cells: list[str], decimal: str) -> tuple[np.ndarray, np.ndarra
     text = pc.replace_substring(pc.utf8_ltrim(text, "'"), "−", "-")
     text = pc.replace_substring(text, decimal, ".")
     numeric = pc.match_substring_regex(text, _PLAIN)
-    values = pc.if_else(numeric, text, None).cast(pa.float32()).to_numpy(zero_copy_only=False)
+    values = (
+        pc.if_else(numeric, text, None)
+        .cast(pa.from_numpy_dtype(dtype))
+        .to_numpy(zero_copy_only=False)
+    )
     return values, pc.invert(pc.or_(numeric, missing)).to_numpy(zero_copy_only=False)
 
 

@@ -14,14 +14,14 @@ _EXPORT_FROM_R = "In R, save the expression matrix with write.csv() and give tha
 _COUNT_READS = "Quantify it first, with Salmon, kallisto or featureCounts, and give the result."
 _NORMALISE = "Normalise the arrays first, with RMA for instance, and give the resulting table."
 _SIGNATURES = (
-    (rb"\s*%PDF", "a PDF document, not a table", WANTED),
-    (rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*", "an image, not a table", WANTED),
-    (rb"(?i)\s*<(!doctype|html|\?xml)", "a web page or XML document, not a table", WANTED),
-    (rb'\s*(\{\s*"|\[\s*\{)', "a JSON document, not a table", WANTED),
+    (rb"\s*%PDF", "a PDF document, not a table", ""),
+    (rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*", "an image, not a table", ""),
+    (rb"(?i)\s*<(!doctype|html|\?xml)", "a web page or XML document, not a table", ""),
+    (rb'\s*(\{\s*"|\[\s*\{)', "a JSON document, not a table", ""),
     (rb"RD[XA][23]\n|X\n\0\0", "an R data file", _EXPORT_FROM_R),
     (rb"BAM\x01|CRAM|@HD\t|@\S+.*\r?\n[ACGTN]{20}", "a file of sequencing reads", _COUNT_READS),
     (rb"\[CEL\]|@\0\0\0\x04\0\0\0|;\x01\0\0\0\x01|IDAT", "a raw microarray scan", _NORMALISE),
-    (rb"##fileformat=VCF", "a list of DNA variants, not gene expression", WANTED),
+    (rb"##fileformat=VCF", "a list of DNA variants, not gene expression", ""),
     (rb"7z\xbc\xaf|Rar!|\x28\xb5\x2f\xfd", "a 7z, RAR or Zstandard archive", "Unpack it first."),
     (rb"version https://git-lfs", "a Git LFS pointer, not the data", "Download the file itself."),
 )
@@ -37,12 +37,12 @@ _CLINICAL = re.compile(
 MIN_METHYLATION_VALUES = 50  # fewer could lie between 0 and 1 by chance
 
 
-def check_signature(head: bytes) -> None:
+def check_signature(head: bytes, wanted: str = WANTED) -> None:
     if head.startswith(b"%%MatrixMarket"):
         raise single_cells("This is a Matrix Market file without gene names")
     for signature, what, advice in _SIGNATURES:
         if re.match(signature, head):
-            raise NotExpressionError(f"This is {what}. {advice}")
+            raise NotExpressionError(f"This is {what}. {advice or wanted}")
 
 
 def single_cells(evidence: str) -> InputError:
@@ -94,7 +94,7 @@ def check_not_clinical(table: Table) -> None:
     if len(clinical) >= 2:
         raise NotExpressionError(
             f"This looks like a clinical table (columns {', '.join(clinical[:3])}): it has no "
-            "genes. Give the expression file here, and this one where a clinical table is asked for."
+            "genes. Give the expression file here, and this one as the clinical table."
         )
 
 

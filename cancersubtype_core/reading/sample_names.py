@@ -32,10 +32,8 @@ def has_gene_level_twin(path: str, paths: set[str]) -> bool:
     return any(old in path and path.replace(old, new) in paths for old, new in _TWINS)
 
 
-def name_samples(
-    files: Sequence[tuple[str, list[str]]], sheet: Mapping[str, str]
-) -> list[list[str]]:
-    """For each (path, column names): its samples' names, which may still repeat.
+def name_samples(files: Sequence[tuple[str, list[str]]], sheet: Mapping[str, str]) -> list[str]:
+    """The samples of each (path, column names) in turn. Their names may still repeat.
 
     A file's only sample takes the first of these that no other such file shares: the sample
     sheet's barcode, the column's name (unless it is just a unit), the file's name, a folder's.
@@ -49,10 +47,10 @@ def name_samples(
         if i in options:
             listed = sheet.get(_ENDINGS.sub("", path.rsplit("/", 1)[-1]))
             own = (option for option in options[i] if uses[option] == 1)
-            named.append([listed or next(own, options[i][0])])
+            named.append(listed or next(own, options[i][0]))
         else:
             stem = _stem(path.rsplit("/", 1)[-1]) or "sample"
-            named.append([name or f"{stem}_{n}" for n, name in enumerate(names, start=1)])
+            named += [name or f"{stem}_{n}" for n, name in enumerate(names, start=1)]
     return named
 
 

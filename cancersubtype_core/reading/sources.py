@@ -46,11 +46,11 @@ FileSource = str | os.PathLike[str] | Upload
 
 @dataclass(frozen=True)
 class File:
-    """One unpacked file. `bundled` says that it came in an archive or a folder."""
+    """One unpacked file. `member` is its place in the archive or folder it came in, if any."""
 
     path: str
     stream: io.BufferedReader
-    bundled: bool
+    member: str = ""
 
     @property
     def head(self) -> bytes:
@@ -87,14 +87,26 @@ def unpack(source: FileSource) -> Iterator[File]:
         budget = Budget(limits.MAX_UPLOAD_BYTES)
         budget.spend(0, len(source.data))
         stream = io.BufferedReader(io.BytesIO(source.data), HEAD_BYTES)
-        yield from _unpack(File(source.name, stream, False), budget, 1)
+        yield from _unpack(File(source.name, stream), budget, 1)
         return
     budget = Budget(limits.MAX_FILE_BYTES)
     folder = Path(source).is_dir()
     for path in _folder_files(Path(source)) if folder else [Path(source)]:
         with _open(path) as opened:
             budget.spend(0, path.stat().st_size)
-            yield from _unpack(File(path.absolute().as_posix(), opened, folder), budget, 1)
+            member = path.relative_to(source).as_posix() if folder else ""
+            yield from _unpack(File(path.absolute().as_posix(), opened, member), budget, 1)
+
+
+@contextmanager
+def naming(name: str) -> Iterator[None]:
+    """Say which file a refusal is about."""
+    try:
+        yield
+    except InputError as error:
+        if name:
+            error.args = (f"{name}: {error}",)
+        raise
 
 
 def damaged() -> InputError:
@@ -141,17 +153,18 @@ class _Metered(io.RawIOBase):
 
 
 def _unpack(file: File, budget: Budget, depth: int) -> Iterator[File]:
-    def inner(path: str, stream: Any, bundled: bool = True) -> Iterator[File]:
+    def inner(stream: Any, name: str = "") -> Iterator[File]:
         if depth > MAX_NESTING:
             raise InputError("The archive holds archives within archives. Unpack it first.")
         with stream:
             metered = io.BufferedReader(_Metered(stream, budget, depth), HEAD_BYTES)
-            yield from _unpack(File(path, metered, bundled), budget, depth + 1)
+            path, member = ("/".join(filter(None, (at, name))) for at in (file.path, file.member))
+            yield from _unpack(File(path, metered, member), budget, depth + 1)
 
     head = file.head
     opener = next((o for magic, o in _COMPRESSED.items() if head.startswith(magic)), None)
     if opener:
-        yield from inner(file.path, opener(file.stream), file.bundled)  # type: ignore[operator]
+        yield from inner(opener(file.stream))  # type: ignore[operator]
     elif head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
         content = file.seekable()
         with _reporting_damage(), zipfile.ZipFile(content) as archive:
@@ -159,19 +172,19 @@ def _unpack(file: File, budget: Budget, depth: int) -> Iterator[File]:
             if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):  # an office document
                 content.seek(0)
                 whole = io.BufferedReader(io.BytesIO(content.read()), HEAD_BYTES)
-                yield File(file.path, whole, file.bundled)
+                yield File(file.path, whole, file.member)
                 return
             for member in sorted(archive.infolist(), key=lambda member: member.filename):
                 name = member.filename.replace("\\", "/")
                 if member.flag_bits & 1:
                     raise InputError("The zip has a password. Unpack it first.")
                 if not name.endswith("/") and not _CLUTTER.search(name):
-                    yield from inner(f"{file.path}/{name}", archive.open(member))
+                    yield from inner(archive.open(member), name)
     elif head[257:262] == b"ustar":
         with _reporting_damage(), tarfile.open(fileobj=file.stream, mode="r|") as tar:
             for entry in tar:
                 if entry.isfile() and not _CLUTTER.search(entry.name):
-                    yield from inner(f"{file.path}/{entry.name}", tar.extractfile(entry))
+                    yield from inner(tar.extractfile(entry), entry.name)
     else:
         yield file
 

@@ -23,7 +23,10 @@ def sheet_texts(file: File) -> dict[str, io.StringIO]:
         if is_zip:
             _check_extent(content)
         workbook = CalamineWorkbook.from_filelike(content)
-        sheets = [workbook.get_sheet_by_name(name, load_merged_cells=False) for name in workbook.sheet_names]
+        sheets = [
+            workbook.get_sheet_by_name(name, load_merged_cells=False)
+            for name in workbook.sheet_names
+        ]
     except (CalamineError, OSError, EOFError, zipfile.BadZipFile, zlib.error) as error:
         raise NotExpressionError(
             "This document cannot be opened as a spreadsheet: it is of another kind, truncated, or "

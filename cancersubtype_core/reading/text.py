@@ -16,6 +16,7 @@ from cancersubtype_core.reading.table import NotExpressionError
 
 ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 DELIMITERS = "\t;,| "  # in order of preference: a tab is seldom part of a value, a space often
+OPENING_BYTES = 4096
 _QUOTED = re.compile(r'"[^"]*"')
 
 
@@ -28,6 +29,11 @@ def open_text(file: File) -> io.TextIOWrapper:
             "genes and samples as CSV, TSV, Excel or parquet."
         )
     return io.TextIOWrapper(file.stream, guess.encoding, errors="replace")
+
+
+def opening(file: File, text: TextIO) -> str:
+    """The text's first lines, without using them up."""
+    return file.head[:OPENING_BYTES].decode(text.encoding, "replace")
 
 
 def read_lines(text: TextIO) -> Iterator[str]:

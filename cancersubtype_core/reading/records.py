@@ -1,0 +1,99 @@
+"""Tables of mixed text and numbers with a row for each sample or patient."""
+
+import re
+from itertools import dropwhile
+from typing import TextIO
+
+import numpy as np
+import pandas as pd
+
+from cancersubtype_core.errors import InputError
+from cancersubtype_core.reading import formats, geo
+from cancersubtype_core.reading import text as lines
+from cancersubtype_core.reading.frames import load_parquet
+from cancersubtype_core.reading.limits import MAX_RECORD_CHARACTERS, TooLargeError
+from cancersubtype_core.reading.numbers import MISSING, decimal_mark, parse_numbers
+from cancersubtype_core.reading.other_data import check_signature
+from cancersubtype_core.reading.sample_names import make_unique
+from cancersubtype_core.reading.sources import File
+from cancersubtype_core.reading.spreadsheet import sheet_texts
+
+# In a column of words, "None" is a treatment and "-" a receptor status, so fewer count as blank.
+_BLANK = re.compile(r"(?i)|#?n/?a|nan|null|<na>|'?--|\[(not \w+|unknown|discrepancy)\]")
+HEADER_SEARCH_ROWS = 50
+
+
+def read_records(file: File) -> pd.DataFrame:
+    check_signature(file.head, wanted="Give a table with a row for each sample, as CSV or Excel.")
+    if formats.is_parquet(file):
+        return load_parquet(file)
+    if file.head.startswith(formats.SPREADSHEETS):
+        return _from_text(next(iter(sheet_texts(file).values())))
+    with lines.open_text(file) as text:
+        if geo.SIGNATURE.search(lines.opening(file, text)):
+            return typed(pd.DataFrame(geo.sample_annotation(text)).fillna(""))
+        return _from_text(text)
+
+
+def typed(cells: pd.DataFrame) -> pd.DataFrame:
+    """Columns of text → numbers where all cells are numbers, with NaN for every blank."""
+    columns = {name: cells[name].tolist() for name in cells}
+    return pd.DataFrame({name: _column(column) for name, column in columns.items()})
+
+
+def _from_text(text: TextIO) -> pd.DataFrame:
+    content = text.read(MAX_RECORD_CHARACTERS + 1)
+    if len(content) > MAX_RECORD_CHARACTERS:
+        raise TooLargeError(
+            f"The table is larger than the limit of {MAX_RECORD_CHARACTERS // 2**20} MB for "
+            "clinical tables. Check that it is not the expression file."
+        )
+    all_lines = [f"{line}\n" for line in content.lstrip("\ufeff").split("\n")]
+    delimiter = lines.find_delimiter(all_lines[: HEADER_SEARCH_ROWS * 4])
+    rows = [row for _, row in lines.split_rows(all_lines, delimiter) if any(row)]
+    commented = len(rows) - len(list(dropwhile(lambda row: lines.is_comment(row[0]), rows)))
+    # cBioPortal has four commented lines above its header; a single one may be the header itself.
+    is_header = commented == 1 and len(rows) > 1 and sum(map(bool, rows[0])) >= len(rows[1]) > 1
+    rows = rows[0 if is_header else commented :]
+    if len(rows) < 2:
+        raise InputError("The table is empty. It needs a header and a row for each sample.")
+
+    filled = [sum(map(bool, row)) for row in rows[:HEADER_SEARCH_ROWS]]
+    start = next(i for i, count in enumerate(filled) if _is_header(rows[i], count, max(filled)))
+    header, *body = rows[start:]
+    # TCGA's tables repeat their header in other words, ending with a row of CDE_ID codes.
+    body = body[next((i + 1 for i, row in enumerate(body[:2]) if "CDE_ID:" in row[-1]), 0) :]
+    if body and all(len(row) == len(header) + 1 for row in body) and any(r[-1] for r in body):
+        header = ["", *header]  # R leaves out the cell above its row names
+    if long := next((row for row in body if any(row[len(header) :])), None):
+        raise InputError(
+            f'The row that starts with "{long[0][:40]}" has more cells than the header, so they '
+            "cannot be given to columns. Put text that contains the separator in quotation marks."
+        )
+    header[0] = header[0].lstrip("# ") or header[0]
+    names = make_unique(name or f"column {n}" for n, name in enumerate(header, start=1))
+    cells = pd.DataFrame([(row + [""] * len(names))[: len(names)] for row in body], columns=names)
+    return typed(cells.loc[:, np.array(header, dtype=bool) | (cells != "").any().to_numpy()])
+
+
+def _is_header(row: list[str], filled: int, most: int) -> bool:
+    """A header names every column, but perhaps not the first; a title fills a cell or two."""
+    return (
+        filled == most or (filled >= most - 1 and (most > 3 or not row[0])) or filled > 2 + most / 2
+    )
+
+
+def _column(cells: list[str]) -> pd.Series:
+    words = pd.Series([np.nan if _BLANK.fullmatch(cell) else cell for cell in cells], dtype=object)
+    cells = words.fillna("").tolist() if words.notna().any() else [""] * len(cells)
+    if any(re.fullmatch(r"0\d+", cell) for cell in cells):  # an identifier: 007 is not 7
+        return words
+    numbers, stray = parse_numbers(cells, decimal_mark(cells) or ".", np.float64)
+    if stray.any() or (np.isnan(numbers).all() and set(cells) & MISSING - {""}):
+        return words
+    whole = (
+        np.isfinite(numbers).all()
+        and (numbers % 1 == 0).all()
+        and np.abs(numbers).max(initial=0) < 2**53
+    )
+    return pd.Series(numbers.astype(np.int64) if whole else numbers)
