@@ -11,6 +11,8 @@ PAGES = {
         st.Page("pages/patient.py", title="Patient", icon=":material/person:"),
     ],
     "Cohort": [
+        st.Page("pages/explore.py", title="Explore", icon=":material/scatter_plot:"),
+        st.Page("pages/gene_sets.py", title="Gene sets", icon=":material/hub:"),
     ],
     "Models": [
         st.Page("pages/models.py", title="Models", icon=":material/library_books:"),

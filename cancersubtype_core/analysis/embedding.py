@@ -1,0 +1,120 @@
+"""Samples as points: the spaces of a result, and their principal components."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from cancersubtype_core.errors import InputError
+from cancersubtype_core.genes.table import symbols
+from cancersubtype_core.result import Result
+
+DEEP_FEATURES = "Deep features"
+SIGNATURE_GENES = "Signature genes"
+AXES = ("PC1", "PC2", "PC3")
+FEWEST_SAMPLES = 3  # two points always lie on a line
+EXACT_UP_TO = 100  # rows or columns; beyond that a full SVD spends its time on unused components
+
+
+@dataclass(frozen=True, eq=False)
+class Embedding:
+    points: pd.DataFrame  # samples × AXES
+    explained: np.ndarray  # each axis's share of the variance
+    reference: pd.DataFrame | None = None  # the reference tumours' `call` and AXES
+
+
+def placed(result: Result) -> pd.Index:
+    """The samples that have deep features: all but those refused before the network ran."""
+    return result.deep_features.dropna().index
+
+
+def in_call_order(result: Result) -> pd.Index:
+    """The placed samples class by class, the most confident first, and then the no-calls."""
+    table = result.table.loc[placed(result)]
+    classes = pd.Categorical(table["call"], result.model.card.class_names)
+    return (
+        table.assign(call=classes)
+        .sort_values(["call", "confidence"], ascending=[True, False])
+        .index
+    )
+
+
+def deep_features(result: Result) -> pd.DataFrame:
+    features = result.deep_features.dropna()
+    return features.set_axis(feature_names(features.shape[1]), axis=1)
+
+
+def feature_names(count: int) -> list[str]:
+    return [f"Feature {number}" for number in range(1, count + 1)]
+
+
+def signature_genes(result: Result) -> pd.DataFrame:
+    """Fold changes of the model's signature genes; one that a sample lacks counts as unchanged."""
+    genes = result.fold_changes.columns.intersection(result.model.card.signature)
+    values = result.fold_changes.loc[placed(result), genes].dropna(axis=1, how="all")
+    return values.fillna(0).set_axis(symbols(values.columns), axis=1)
+
+
+def spaces(result: Result) -> dict[str, pd.DataFrame]:
+    """Samples × dimensions along the way from genes to call, for each space that exists."""
+    samples = placed(result)
+    if samples.empty:
+        return {}
+    layers = result.model.classifier.layers(result.fold_changes.loc[samples].to_numpy())
+    found = {SIGNATURE_GENES: signature_genes(result)}
+    for number, layer in enumerate(layers[:-1], 1):
+        found[f"Hidden layer {number}"] = pd.DataFrame(layer, samples)
+    found[DEEP_FEATURES] = deep_features(result)
+    return {name: values for name, values in found.items() if not values.empty}
+
+
+def embed(values: pd.DataFrame) -> Embedding:
+    """The samples on their own first three principal components."""
+    if len(values) < FEWEST_SAMPLES:
+        raise InputError(
+            f"A map of the samples alone needs at least {FEWEST_SAMPLES} that the model could "
+            f"place, and there are {len(values)}. Show their deep features over the reference "
+            "cohort instead."
+        )
+    centred = values - values.mean()
+    axes, explained = _principal_axes(centred.to_numpy(np.float32))
+    return Embedding(centred @ axes.set_axis(centred.columns), explained)
+
+
+def embed_over_reference(result: Result) -> Embedding:
+    """Deep features on the reference cohort's components, which no upload can move."""
+    cohort = result.model.cohort
+    known = cohort.deep_features.astype(np.float32)
+    mean = known.mean(axis=0)
+    axes, explained = _principal_axes(known - mean)
+    features = result.deep_features.dropna() - mean
+    calls = np.array(result.model.card.class_names, object)[cohort.calls]
+    reference = (pd.DataFrame(known - mean) @ axes).assign(call=calls)
+    return Embedding(features @ axes.set_axis(features.columns), explained, reference)
+
+
+def neighbours(result: Result, sample: str, count: int) -> pd.Series:
+    """How many of the `count` nearest reference tumours, by deep features, have each call."""
+    cohort, classes = result.model.cohort, result.model.card.class_names
+    offsets = cohort.deep_features - result.deep_features.loc[sample].to_numpy(float)
+    nearest = np.argsort(np.linalg.norm(offsets, axis=1), kind="stable")[:count]
+    return pd.Series(np.array(classes, object)[cohort.calls[nearest]]).value_counts()
+
+
+def _principal_axes(centred: np.ndarray) -> tuple[pd.DataFrame, np.ndarray]:
+    """Dimensions × AXES, and their shares of variance. Axes that the data lack are zero."""
+    total = np.square(centred).sum(dtype=float)
+    axes, explained = np.zeros((centred.shape[1], len(AXES))), np.zeros(len(AXES))
+    if total:
+        if min(centred.shape) <= EXACT_UP_TO:
+            _, lengths, directions = np.linalg.svd(centred, full_matrices=False)
+        else:
+            from scipy.sparse.linalg import svds
+
+            _, lengths, directions = svds(centred, len(AXES), v0=np.cos(range(min(centred.shape))))
+        for axis, index in enumerate(np.argsort(-lengths)[: len(AXES)]):
+            direction = directions[index]
+            # The sign is arbitrary; fixing it keeps a map from flipping between runs.
+            axes[:, axis] = direction * np.sign(direction[np.abs(direction).argmax()])
+            explained[axis] = lengths[index] ** 2 / total
+    return pd.DataFrame(axes, columns=list(AXES)), explained

@@ -1,0 +1,120 @@
+"""Why one sample got its call, and what marks that class in the reference cohort."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from cancersubtype_core.analysis import catalogue
+from cancersubtype_core.analysis.embedding import feature_names, placed
+from cancersubtype_core.errors import InputError
+from cancersubtype_core.genes.table import symbols
+from cancersubtype_core.model import Model
+from cancersubtype_core.result import Result
+from cancersubtype_core.spectra.gene_sets import GeneSets
+from cancersubtype_core.spectra.scores import RunningSum, running_sum
+
+TELLING_FEATURES = 3  # deep features overlap so much that further ones name the same gene sets
+FEWEST_TUMOURS = 2  # on each side, for a correlation with a class
+
+
+@dataclass(frozen=True, eq=False)
+class Explanation:
+    """The inputs with the largest `attribution` towards (+) and against (−) `subtype`."""
+
+    subtype: str
+    genes: pd.DataFrame  # by Entrez ID: title (the symbol), attribution, fold_change
+    gene_sets: pd.DataFrame  # by name: title, attribution, and what the catalogue says of it
+
+
+@dataclass(frozen=True, eq=False)
+class SubtypeSets:
+    subtype: str
+    features: pd.Series  # r of each telling deep feature with being this subtype
+    gene_sets: pd.DataFrame  # title, r (signed towards the subtype) and each feature's own r
+
+
+def explain(result: Result, sample: str, subtype: str | None = None, rows: int = 10) -> Explanation:
+    """Attribute a class's score, by default the nearest one's, to genes and gene sets."""
+    result = _part_with(result, sample)
+    subtype = subtype or result.table.at[sample, "nearest"]
+    classifier, profile = result.model.classifier, result.fold_changes.loc[sample]
+    attribution = classifier.attribute(profile.to_numpy(), _class_index(result.model, subtype))
+
+    genes = pd.DataFrame({"attribution": attribution.genes, "fold_change": profile}).dropna()
+    rising, falling = catalogue.both_ends(genes.rename_axis("entrez"), "attribution")
+    genes = pd.concat([rising.head(rows), falling.head(rows)[::-1]])
+    genes.insert(0, "title", symbols(genes.index))
+
+    sets = classifier.gene_sets or GeneSets.from_mapping({})
+    table = catalogue.describe(sets, profile.dropna().index)
+    table.insert(0, "attribution", attribution.gene_sets)
+    return Explanation(subtype, genes, _extremes(table, "attribution", sets, rows, rows))
+
+
+def sets_of_subtype(
+    model: Model, subtype: str, rows: int = 8, pathways: bool = True
+) -> SubtypeSets:
+    """The gene sets that follow the deep features which set `subtype` apart, over the cohort.
+
+    A set's `r` is its mean correlation with those features, each turned to rise with the subtype.
+    With `pathways`, only hallmarks and pathways are ranked, if the model knows any.
+    """
+    cohort = model.cohort
+    member = cohort.calls == _class_index(model, subtype)
+    if min(member.sum(), (~member).sum()) < FEWEST_TUMOURS:
+        raise InputError("The model's reference cohort has too few tumours of this class to say.")
+    names = feature_names(cohort.deep_features.shape[1])
+    features = pd.DataFrame(cohort.deep_features, columns=names, dtype=float)
+    telling = features.loc[:, features.std() > 0].corrwith(pd.Series(member, dtype=float))
+    telling = telling[telling.abs().nlargest(TELLING_FEATURES).index]
+
+    correlations = pd.DataFrame(cohort.correlations.T, list(cohort.gene_sets), names, dtype=float)
+    correlations = correlations[telling.index]
+    correlations.insert(0, "r", (correlations * np.sign(telling)).mean(axis=1))
+    sets = catalogue.named(cohort.gene_sets, model.classifier.gene_sets)
+    table = catalogue.describe(sets, model.genes)
+    table = correlations.loc[table.index].join(table)
+    if pathways and table["collection"].isin(catalogue.PATHWAY_COLLECTIONS).any():
+        table = catalogue.search(table, collections=catalogue.PATHWAY_COLLECTIONS)
+    return SubtypeSets(subtype, telling, _extremes(table, "r", sets, rows, rows // 2))
+
+
+def walk(result: Result, sample: str, members: np.ndarray) -> RunningSum:
+    """The running sum of one sample over the gene set with these members."""
+    return running_sum(_part_with(result, sample).fold_changes.loc[sample], members)
+
+
+def leading_edge(running: RunningSum) -> pd.DataFrame:
+    """The genes that make a set's score, the most changed first."""
+    ranks = pd.Index(running.genes).get_indexer(running.leading_edge)
+    genes = pd.Index(running.genes[ranks], name="entrez")
+    columns = {
+        "title": symbols(genes),
+        "rank": ranks + 1,
+        "fold_change": running.fold_changes[ranks],
+    }
+    return pd.DataFrame(columns, genes)
+
+
+def _part_with(result: Result, sample: str) -> Result:
+    part = result.part_of(sample)
+    if sample not in part.findings.index:
+        raise InputError(f"There is no sample named {sample!r} in this result.")
+    if sample not in placed(part):
+        reason = part.table.at[sample, "reason"]
+        raise InputError(f"This sample has no call to explain. {reason}")
+    return part
+
+
+def _class_index(model: Model, subtype: str) -> int:
+    classes = model.card.class_names
+    if subtype not in classes:
+        raise InputError(f"This model's classes are {', '.join(classes)}, not {subtype!r}.")
+    return classes.index(subtype)
+
+
+def _extremes(table: pd.DataFrame, column: str, sets: GeneSets, up: int, down: int) -> pd.DataFrame:
+    rising, falling = catalogue.both_ends(catalogue.rankable(table), column)
+    ends = [catalogue.top(rising, sets, up), catalogue.top(falling, sets, down)[::-1]]
+    return pd.concat([end for end in ends if len(end)] or ends)

@@ -1,0 +1,148 @@
+"""The gene sets that mark a subtype or a group, and those that follow a deep feature."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from cancersubtype_core.analysis import catalogue
+from cancersubtype_core.analysis.comparison import (
+    FEWEST_PER_GROUP,
+    ROUNDING,
+    Moments,
+    compare,
+    welch,
+)
+from cancersubtype_core.analysis.embedding import deep_features, feature_names, placed
+from cancersubtype_core.errors import InputError
+from cancersubtype_core.model import Model
+from cancersubtype_core.result import UNCLASSIFIED, Result
+from cancersubtype_core.spectra.gene_sets import GeneSets
+from cancersubtype_core.spectra.scores import enrichment_scores
+
+FEWEST_TO_CORRELATE = 10  # among thousands of sets, fewer samples give r near 1 by chance
+TYPICAL_SAMPLES = 200  # enough to tell which genes most samples measure
+
+
+@dataclass(frozen=True, eq=False)
+class Spectra:
+    gene_sets: GeneSets
+    scores: pd.DataFrame  # the samples that the model placed × every set
+    about: pd.DataFrame  # the catalogue's row for every set
+    measured: pd.Index  # the genes that most of the samples measure
+
+
+def score_sets(result: Result, gene_sets: GeneSets) -> Spectra:
+    samples = placed(result)
+    whole = len(samples) == len(result.fold_changes)
+    fold_changes = result.fold_changes if whole else result.fold_changes.loc[samples]
+    typical = fold_changes.iloc[:: len(samples) // TYPICAL_SAMPLES + 1]
+    measured = typical.columns[typical.notna().mean() >= 0.5]
+    scores = enrichment_scores(fold_changes.T, gene_sets)
+    return Spectra(gene_sets, scores, catalogue.describe(gene_sets, measured), measured)
+
+
+def compare_sets(spectra: Spectra, group: Collection[str], others: Collection[str]) -> pd.DataFrame:
+    """Sets from the highest in `group` to the lowest; see `comparison.compare`."""
+    return _ranked(compare(spectra.scores, group, others), spectra)
+
+
+def marker_sets(result: Result, spectra: Spectra) -> dict[str, pd.DataFrame]:
+    """For each class with enough calls, its samples against those with another call.
+
+    The same data made the calls, so the FDR describes the separation and tests no hypothesis.
+    """
+    calls = result.table["call"]
+    called = Moments.of(spectra.scores, calls.index[calls != UNCLASSIFIED])
+    markers = {}
+    for subtype in result.model.card.class_names:
+        group = Moments.of(spectra.scores, calls.index[calls == subtype])
+        if FEWEST_PER_GROUP <= group.samples <= called.samples - FEWEST_PER_GROUP:
+            markers[subtype] = _ranked(welch(group, called - group), spectra)
+    if not markers:
+        raise InputError(
+            f"Markers need at least {FEWEST_PER_GROUP} samples called one class and "
+            f"{FEWEST_PER_GROUP} called another, which this upload does not have."
+        )
+    return markers
+
+
+def marker_scores(
+    spectra: Spectra, markers: Mapping[str, pd.DataFrame], each: int, group: bool = True
+) -> pd.DataFrame:
+    """Samples × the sets that are highest in each subtype, `each` of them a subtype."""
+    higher = (table[table["effect"] > 0] for table in markers.values())
+    tops = (catalogue.top(table, spectra.gene_sets, each, group) for table in higher)
+    names = dict.fromkeys(name for table in tops for name in table.index)
+    if not names:
+        raise InputError("No gene set is left that is higher in a subtype. Try other filters.")
+    return spectra.scores[list(names)]
+
+
+def mean_scores(result: Result, spectra: Spectra) -> pd.DataFrame:
+    """Every set, however small, with its mean score over the samples of each call."""
+    groups = result.table.loc[spectra.scores.index].groupby("call").groups
+    means = {
+        f"mean_{call}": Moments.of(spectra.scores, samples).summary()["mean"]
+        for call, samples in groups.items()
+    }
+    return pd.DataFrame(means).join(spectra.about)
+
+
+def feature_sets(result: Result, spectra: Spectra, feature: str) -> pd.DataFrame:
+    """Sets by Pearson's r with one deep feature over the upload, from positive to negative."""
+    activation = deep_features(result)[feature].to_numpy(float)
+    count = len(activation)
+    if count < FEWEST_TO_CORRELATE or activation.var() <= ROUNDING:
+        raise InputError(
+            f"A correlation needs at least {FEWEST_TO_CORRELATE} samples that differ in this "
+            "feature. The reference cohort's correlations need none."
+        )
+    scores = spectra.scores.to_numpy()
+    standard = (activation - activation.mean()) / activation.std()
+    mean = scores.mean(axis=0, dtype=float)
+    variance = np.einsum("ij,ij->j", scores, scores, dtype=float) / count - mean**2
+    covariance = np.einsum("i,ij->j", standard, scores) / count
+    r = covariance / np.sqrt(np.where(variance > ROUNDING, variance, np.nan))
+    return _with_fdr(_correlated(pd.Series(r, spectra.scores.columns), count, spectra.about))
+
+
+def reference_sets(model: Model) -> GeneSets:
+    """The gene sets whose correlations the model keeps from its reference cohort."""
+    return catalogue.named(model.cohort.gene_sets, model.classifier.gene_sets)
+
+
+def reference_feature_sets(model: Model, feature: str) -> pd.DataFrame:
+    """As `feature_sets`, over the model's reference cohort.
+
+    A model keeps only its strongest correlations. The FDR counts every other set of MSigDB as
+    tested with p = 1, so it is an upper bound.
+    """
+    cohort = model.cohort
+    row = feature_names(len(cohort.correlations)).index(feature)
+    r = pd.Series(cohort.correlations[row], list(cohort.gene_sets), dtype=float)
+    about = catalogue.describe(reference_sets(model), model.genes)
+    return _with_fdr(_correlated(r, len(cohort.calls), about), len(catalogue.msigdb()))
+
+
+def _ranked(compared: pd.DataFrame, spectra: Spectra) -> pd.DataFrame:
+    about = catalogue.rankable(spectra.about)
+    return _with_fdr(compared.join(about, how="inner"))
+
+
+def _correlated(r: pd.Series, count: int, about: pd.DataFrame) -> pd.DataFrame:
+    from scipy import stats
+
+    about = catalogue.rankable(about)
+    r = r.reindex(about.index).dropna().clip(-1, 1).sort_values(ascending=False, kind="stable")
+    shape = count / 2 - 1
+    p = 2 * stats.beta.sf(r.abs(), shape, shape, loc=-1, scale=2)
+    return pd.DataFrame({"r": r, "p": p.clip(max=1), "fdr": np.nan}).join(about)
+
+
+def _with_fdr(table: pd.DataFrame, tested: int = 0) -> pd.DataFrame:
+    from scipy import stats
+
+    p = np.pad(table["p"], (0, max(tested - len(table), 0)), constant_values=1)
+    return table.assign(fdr=stats.false_discovery_control(p)[: len(table)]).rename_axis("gene_set")

@@ -1,0 +1,59 @@
+"""Groups of samples against each other."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from cancersubtype_core.analysis.comparison import SIGNIFICANT_FDR
+from cancersubtype_core.figures.colouring import Colouring
+from cancersubtype_core.figures.explanation import short
+from cancersubtype_core.figures.style import DIVERGING, NEUTRAL, new_figure, plain
+
+MOST_POINTS = 4_000  # the rest lie under these, in the crowd at the volcano's foot
+SMALLEST_P = 1e-300
+
+
+def volcano(table: pd.DataFrame, titles: pd.Series, axis_title: str) -> go.Figure:
+    """A table from `comparison.compare`, with the strongest and a spread of its other rows."""
+    by_p = table.sort_values("p", kind="stable")
+    half = MOST_POINTS // 2
+    shown = pd.concat([by_p.iloc[:half], by_p.iloc[half :: len(by_p) // half + 1]])
+    shown = shown.assign(height=-np.log10(shown["p"].clip(SMALLEST_P)), title=titles)
+    side = np.sign(shown["difference"]) * (shown["fdr"] <= SIGNIFICANT_FDR)
+    kinds = {
+        -1: (f"Lower, FDR ≤ {SIGNIFICANT_FDR}", DIVERGING[0][1]),
+        0: ("No clear difference", NEUTRAL),
+        1: (f"Higher, FDR ≤ {SIGNIFICANT_FDR}", DIVERGING[-1][1]),
+    }
+    figure = new_figure(420, xaxis_title=axis_title, yaxis_title="−log₁₀ p", showlegend=True)
+    for sign, rows in shown.groupby(side):
+        name, colour = kinds[sign]
+        figure.add_scatter(
+            x=rows["difference"].to_numpy(np.float32),
+            y=rows["height"].to_numpy(np.float32),
+            mode="markers",
+            marker={"size": 5, "color": colour, "opacity": 0.6},
+            name=name,
+            hovertext=[plain(title) for title in rows["title"]],
+            hoverinfo="text",
+        )
+    return figure
+
+
+def scores_by_group(scores: pd.Series, colouring: Colouring) -> go.Figure:
+    """A box and its samples for each group."""
+    figure = new_figure(
+        360, showlegend=False, yaxis_title="Enrichment score", xaxis_type="category"
+    )
+    for name, colour, samples in colouring.groups(scores.index):
+        figure.add_box(
+            y=scores[samples].to_numpy(),
+            name=f"{short(name)} ({len(samples):,})",
+            marker={"color": colour, "size": 4, "opacity": 0.6},
+            boxpoints="all" if len(scores) <= MOST_POINTS else "outliers",
+            pointpos=0,
+            jitter=0.5,
+            hovertext=[plain(sample) for sample in samples],
+            hoverinfo="text+y",
+        )
+    return figure

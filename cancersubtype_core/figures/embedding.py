@@ -1,0 +1,140 @@
+"""Maps of samples on principal components."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from cancersubtype_core.analysis.embedding import AXES, Embedding, embed_over_reference
+from cancersubtype_core.figures.colouring import Colouring, by_call
+from cancersubtype_core.figures.style import ACCENT, NEUTRAL, class_colours, new_figure, plain
+from cancersubtype_core.result import Result
+
+VECTOR_UP_TO = 3_000  # points; beyond that a browser needs WebGL to stay quick
+CROWDED_FROM = 300
+
+
+def sample_map(embedding: Embedding, colouring: Colouring, dimensions: int = 2) -> go.Figure:
+    """Each of the upload's points carries its row in `embedding.points` as `customdata`."""
+    points = embedding.points
+    figure = _frame(embedding, dimensions, height=520)
+    if embedding.reference is not None:
+        by_class = colouring.colours if colouring.title == "Call" else None
+        _add_reference(figure, embedding.reference, by_class or {}, dimensions)
+    size = (9 if len(points) < CROWDED_FROM else 6) * (1 if dimensions == 2 else 0.6)
+    outline = {"width": 0.5, "color": "white"}
+
+    def add(samples: pd.Index, marker: dict[str, Any], **trace: Any) -> None:
+        figure.add_trace(
+            _points(
+                points.loc[samples],
+                dimensions,
+                webgl=len(points) > VECTOR_UP_TO,
+                marker={"size": size, "line": outline} | marker,
+                customdata=points.index.get_indexer(samples)[:, None].tolist(),
+                hovertext=colouring.labels(samples),
+                hoverinfo="text",
+                **trace,
+            )
+        )
+
+    for name, colour, samples in colouring.groups(points.index):
+        add(samples, {"color": colour}, name=f"{plain(name)} ({len(samples):,})", showlegend=True)
+    if colouring.colours is None:
+        values = colouring.values.reindex(points.index).dropna()
+        add(values.index, {"color": values.to_numpy()} | colouring.scale(), showlegend=False)
+    return figure
+
+
+def reference_map(result: Result, sample: str) -> go.Figure:
+    """One sample, unnamed, among the model's reference tumours; no other sample appears."""
+    result = result.part_of(sample)
+    embedding = embed_over_reference(result)
+    assert embedding.reference is not None
+    figure = _frame(embedding, 2, height=380)
+    _add_reference(figure, embedding.reference, class_colours(result.model.card), 2, opacity=0.5)
+    point = embedding.points.loc[[sample]]
+    [(_, colour, _)] = by_call(result).groups(point.index)
+    for size, fill in ((23, "black"), (18, "white"), (12, colour)):
+        marker = {"size": size, "color": fill}
+        figure.add_trace(_points(point, 2, marker=marker, showlegend=False, hoverinfo="skip"))
+    x, y = point.iloc[0, :2]
+    # The label points inwards, so that it never leaves the plot.
+    shift = {"ax": -45 if x > 0 else 45, "ay": 40 if y > 0 else -40}
+    text = {"text": "<b>This sample</b>", "font": {"color": "white"}, "bgcolor": "#17232E"}
+    figure.add_annotation(x=x, y=y, arrowcolor=NEUTRAL, standoff=11, borderpad=3, **shift, **text)
+    return figure
+
+
+def layer_maps(embeddings: Mapping[str, Embedding], colouring: Colouring) -> go.Figure:
+    """A small map for each titled embedding, two to a row."""
+    rows = (len(embeddings) + 1) // 2
+    figure = new_figure(70 + 250 * rows, legend={"y": 0, "yanchor": "top"}, margin={"t": 44})
+    titles = list(embeddings)
+    figure.set_subplots(rows, 2, subplot_titles=titles, vertical_spacing=0.22 / rows)
+    for place, embedding in enumerate(embeddings.values()):
+        for name, colour, samples in colouring.groups(embedding.points.index):
+            trace = _points(
+                embedding.points.loc[samples],
+                2,
+                marker={"size": 5, "color": colour, "opacity": 0.8},
+                name=plain(name),
+                legendgroup=plain(name),
+                showlegend=not place,
+                hovertext=[plain(sample) for sample in samples],
+                hoverinfo="text",
+            )
+            figure.add_trace(trace, place // 2 + 1, place % 2 + 1)
+    bare = {"showticklabels": False, "showgrid": False, "zeroline": False}
+    framed = bare | {"showline": True, "mirror": True, "linecolor": NEUTRAL}
+    return figure.update_xaxes(framed).update_yaxes(framed).update_annotations(font_size=13)
+
+
+def silhouette_boxes(widths: pd.DataFrame) -> go.Figure:
+    """The spread of the samples' widths in each space; the dashed line is the mean."""
+    figure = new_figure(90 + 44 * widths.shape[1], showlegend=False)
+    for space, column in widths.items():
+        figure.add_box(
+            x=column.to_numpy(), name=space, boxmean=True, boxpoints=False, marker_color=ACCENT
+        )
+    return figure.update_layout(xaxis_title="Silhouette width", yaxis_autorange="reversed")
+
+
+def _frame(embedding: Embedding, dimensions: int, height: int) -> go.Figure:
+    axes = {
+        f"{letter}axis": {"title": f"{name} ({share:.0%})", "zeroline": False}
+        for letter, name, share in zip("xyz"[:dimensions], AXES, embedding.explained, strict=False)
+    }
+    layout = axes if dimensions == 2 else {"scene": axes | {"aspectmode": "cube"}}
+    return new_figure(height, legend={"itemsizing": "constant"}, **layout)
+
+
+def _add_reference(
+    figure: go.Figure,
+    reference: pd.DataFrame,
+    colours: Mapping[str, str],
+    dimensions: int,
+    opacity: float = 0.25,
+) -> None:
+    """Faint points that cannot be clicked, with each class's name at its middle."""
+    classes = reference.groupby("call")
+    for name, tumours in classes:
+        size = 6 if dimensions == 2 else 3
+        marker = {"size": size, "color": colours.get(name, NEUTRAL), "opacity": opacity}
+        figure.add_trace(
+            _points(tumours, dimensions, marker=marker, showlegend=False, hoverinfo="skip")
+        )
+    labels = [
+        dict(zip("xyz"[:dimensions], middle, strict=False))
+        | {"text": f"<b>{plain(name)}</b>", "showarrow": False, "font": {"shadow": "auto"}}
+        for name, middle in classes[list(AXES)].median().iterrows()
+    ]
+    (figure.layout if dimensions == 2 else figure.layout.scene).annotations = labels
+
+
+def _points(points: pd.DataFrame, dimensions: int, webgl: bool = False, **trace: Any) -> dict:
+    kind = "scatter3d" if dimensions == 3 else "scattergl" if webgl else "scatter"
+    axes = zip("xyz"[:dimensions], AXES, strict=False)
+    place = {letter: points[name].to_numpy("float32") for letter, name in axes}
+    return {"type": kind, "mode": "markers"} | place | trace

@@ -1,0 +1,53 @@
+"""What samples can be coloured and grouped by."""
+
+import pandas as pd
+
+from cancersubtype_core.analysis.catalogue import title
+from cancersubtype_core.analysis.set_rankings import score_sets
+from cancersubtype_core.analysis.variables import variables
+from cancersubtype_core.figures.colouring import Colouring, by_call, by_column, by_number
+from cancersubtype_core.figures.explanation import shorten
+from cancersubtype_core.figures.style import class_colours
+from cancersubtype_core.genes.table import symbols
+from cancersubtype_core.result import Result
+from cancersubtype_ui.clinical import clinical_table
+from cancersubtype_ui.pickers import pick_gene, pick_gene_set
+from cancersubtype_ui.set_tables import show_set_source
+from cancersubtype_ui.state import memo, visit
+
+CALL, CONFIDENCE, GENE, GENE_SET = "Call", "Confidence", "A gene", "A gene set"
+
+
+def colourings(result: Result) -> dict[str, Colouring]:
+    """The call, its confidence and each usable clinical column, by the name that menus show."""
+    clinical = clinical_table(result.findings.index)
+
+    def gather() -> dict[str, Colouring]:
+        found = {
+            CALL: by_call(result),
+            CONFIDENCE: by_number(CONFIDENCE, result.table["confidence"]),
+        }
+        known = class_colours(result.model.card)
+        for name, column in variables(pd.DataFrame() if clinical is None else clinical).items():
+            found[f"Clinical: {name}"] = by_column(column, known)
+        return found
+
+    return memo("colourings", gather, result, visit().clinical)
+
+
+def groupings(result: Result) -> dict[str, Colouring]:
+    return {name: found for name, found in colourings(result).items() if found.colours}
+
+
+def colouring_for(result: Result, choice: str) -> Colouring:
+    """A gene or a gene set is asked for here; without one, the call colours the samples."""
+    if choice == GENE:
+        gene = pick_gene(result, "colour")
+        return by_number(f"{symbols([gene])[0]}, log₂ change", result.fold_changes[gene])
+    if choice == GENE_SET and (chosen := pick_gene_set(result, "colour")):
+        name = chosen.names[0]
+        key = (result, name, chosen.members.tobytes())
+        spectra = memo("colour_scores", lambda: score_sets(result, chosen), *key)
+        show_set_source(spectra.about.iloc[0])
+        return by_number(shorten(title(name)), spectra.scores[name])
+    return colourings(result).get(choice) or by_call(result)

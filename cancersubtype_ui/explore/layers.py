@@ -1,0 +1,49 @@
+"""How the groups come apart on the way from genes to deep features."""
+
+import streamlit as st
+
+from cancersubtype_core.analysis import clustering
+from cancersubtype_core.figures.embedding import layer_maps, silhouette_boxes
+from cancersubtype_core.result import Result
+from cancersubtype_ui.display import panels, show_figure, show_table
+from cancersubtype_ui.explore.colours import CALL, groupings
+from cancersubtype_ui.explore.sample_map import embedded, spaces
+from cancersubtype_ui.state import memo
+
+
+def show_layers(result: Result) -> None:
+    choices, values = groupings(result), spaces(result)
+    choice = st.selectbox(
+        "Groups", choices, key="layers.groups", width=240, persist_state="session"
+    )
+    colouring = choices[choice]
+    widths = memo(
+        "silhouettes", lambda: clustering.silhouettes(values, colouring.values), result, colouring
+    )
+    summary = clustering.separation(widths)
+    maps = {
+        f"{name}<br>width {width:.2f}": embedded(result, name)
+        for name, width in summary["width"].items()
+    }
+    show_figure(layer_maps(maps, colouring), "layer_maps")
+    note = (
+        "The network made these calls, so they are bound to separate in its layers: only a label "
+        "from a clinical table tests it."
+    )
+    st.caption(
+        f"The first two principal components of each space. Silhouette widths, of {len(widths):,} "
+        "samples with a group, use all dimensions and run from −1 (among another group) to 1 "
+        f"(well apart). {note if choice == CALL else ''}"
+    )
+    with panels():
+        show_figure(silhouette_boxes(widths), "silhouette_widths")
+        number = st.column_config.NumberColumn
+        test = f"Wilcoxon's signed-rank test against {widths.columns[0].lower()}"
+        columns = {
+            "space": "Space",
+            "dimensions": number("Dimensions"),
+            "width": number("Mean width", format="%.3f"),
+            "p": number("p", format="%.1e", help=test),
+        }
+        summary.insert(0, "dimensions", [space.shape[1] for space in values.values()])
+        show_table(summary, "silhouette_widths", column_config=columns, placeholder="")

@@ -1,0 +1,78 @@
+"""The map of samples: click one to open it, or lasso several into a group."""
+
+import pandas as pd
+import streamlit as st
+
+from cancersubtype_core.analysis import embedding
+from cancersubtype_core.analysis.embedding import DEEP_FEATURES, Embedding
+from cancersubtype_core.figures.embedding import sample_map
+from cancersubtype_core.result import Result
+from cancersubtype_ui.current import open_patient
+from cancersubtype_ui.display import download_table, show_figure
+from cancersubtype_ui.explore.colours import GENE, GENE_SET, colouring_for, colourings
+from cancersubtype_ui.explore.groups import offer_group
+from cancersubtype_ui.state import memo
+
+OPEN, SELECT, ROTATE = "Click a patient", "Select a group", "3D"
+ALONE_FROM = 20  # fewer samples say more over the reference cohort than alone
+
+
+def spaces(result: Result) -> dict[str, pd.DataFrame]:
+    return memo("spaces", lambda: embedding.spaces(result), result, depth=1)
+
+
+def embedded(result: Result, space: str) -> Embedding:
+    values = spaces(result)
+    return memo(
+        "embedding", lambda: embedding.embed(values[space]), result, space, depth=len(values)
+    )
+
+
+def show_map(result: Result) -> None:
+    kept = {"persist_state": "session"}
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        names = list(spaces(result))
+        space = st.selectbox("Space", names, len(names) - 1, key="map.space", width=180, **kept)
+        choices = [*colourings(result), GENE, GENE_SET]
+        choice = st.selectbox("Colour by", choices, key="map.colour", width=210, **kept)
+        modes = (OPEN, SELECT, ROTATE)
+        mode = st.segmented_control(
+            "View", modes, default=OPEN, required=True, key="map.mode", **kept
+        )
+        over = st.toggle(
+            "Reference cohort",
+            len(spaces(result)[space]) < ALONE_FROM,
+            key="map.reference",
+            disabled=space != DEEP_FEATURES,
+            help="A model keeps only the deep features of its reference tumours.",
+            **kept,
+        )
+    colouring = colouring_for(result, choice)
+    over = over and space == DEEP_FEATURES
+    shown = embedding.embed_over_reference(result) if over else embedded(result, space)
+    figure = sample_map(shown, colouring, 3 if mode == ROTATE else 2)
+    if mode == ROTATE:
+        show_figure(figure, "sample_map")
+    else:
+        tools = ("points",) if mode == OPEN else ("lasso", "box")
+        figure.update_layout(dragmode="pan" if mode == OPEN else "lasso")
+        picked = show_figure(figure, "sample_map", on_select="rerun", selection_mode=tools)
+        rows = [
+            point["customdata"][0] for point in picked.selection.points if "customdata" in point
+        ]
+        samples = list(shown.points.index[sorted(rows)])
+        if mode == SELECT:
+            offer_group(samples, "map")
+        elif samples:
+            open_patient(samples[0])
+    source = "the reference tumours (faint)" if over else "these samples"
+    st.caption(f"Principal components of {source}; percentages are shares of their variance.")
+    _open_or_download(shown.points.assign(**{"colour": colouring.values}))
+
+
+def _open_or_download(points: pd.DataFrame) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        sample = st.selectbox("Open a patient by name", points.index, None, width=300)
+        download_table("Coordinates", lambda: points, "sample_map")
+    if sample is not None:
+        open_patient(sample)

@@ -1,0 +1,65 @@
+"""Why this sample got its call: attribution, and the running sum of any gene set."""
+
+import streamlit as st
+
+from cancersubtype_core.analysis.catalogue import describe
+from cancersubtype_core.analysis.explanation import Explanation, explain, leading_edge, walk
+from cancersubtype_core.figures.explanation import attribution_bars, running_sum_plot
+from cancersubtype_core.figures.style import class_colours
+from cancersubtype_core.result import Result
+from cancersubtype_ui.display import panels, show_figure
+from cancersubtype_ui.pickers import pick_gene_set
+from cancersubtype_ui.set_tables import show_genes, show_set_source, show_sets
+from cancersubtype_ui.state import memo
+from cancersubtype_ui.text import counted, escape
+
+
+def why(result: Result, sample: str) -> None:
+    classes = list(result.probabilities.loc[sample].sort_values(ascending=False).index)
+    subtype = st.selectbox("Evidence for", classes, key=f"why.class.{sample}", width=260)
+    explanation = memo(
+        "explanation", lambda: explain(result, sample, subtype), result, sample, subtype
+    )
+    _attribution(explanation, class_colours(result.model.card)[subtype])
+    one_set = st.expander(
+        "Running sum and leading edge of a gene set", key="why.walk", on_change="rerun"
+    )
+    if one_set.open:
+        with one_set:
+            _running_sum(result, sample, list(explanation.gene_sets.index))
+
+
+def _attribution(explanation: Explanation, colour: str) -> None:
+    subtype, genes, sets = explanation.subtype, explanation.genes, explanation.gene_sets
+    with panels(2 if len(sets) else 1):
+        for title, table in (("Gene sets", sets), ("Genes", genes)):
+            if len(table):
+                with st.container(gap=None):
+                    st.markdown(f"**{title}**")
+                    name = f"attribution_{title.lower().replace(' ', '_')}"
+                    show_figure(attribution_bars(table, subtype, colour), name)
+    st.caption(
+        f"How far each input moves the network's score for {escape(subtype)}; ↑ and ↓ say whether "
+        "a gene is above or below the reference. The call rests on many more than these, and "
+        "they show what the network uses, not what drives the tumour."
+    )
+    with st.expander("Values, descriptions and sources"):
+        if len(sets):
+            show_sets(sets, "attribution_gene_sets")
+        show_genes(genes, "attribution_genes")
+
+
+def _running_sum(result: Result, sample: str, suggested: list[str]) -> None:
+    chosen = pick_gene_set(result, "why", suggested)
+    if chosen is None:
+        return
+    running = walk(result, sample, chosen.members)
+    edge = leading_edge(running)
+    show_set_source(describe(chosen, running.genes).iloc[0])
+    if not running.hits.any():
+        return
+    with panels():
+        show_figure(running_sum_plot(running), "running_sum")
+        with st.container():
+            st.markdown(f"**Leading edge:** {counted(len(edge), 'gene')}")
+            show_genes(edge, "leading_edge", height=330)
