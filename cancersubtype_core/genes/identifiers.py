@@ -16,17 +16,17 @@ from cancersubtype_core.resources import KNOWLEDGE
 
 
 class Kind(IntEnum):
-    """Kinds of identifier, the most trustworthy first."""
+    """Kinds of identifier, in the order they are preferred where a table has several."""
 
     ENSEMBL = 0
     ENTREZ = 1
     HGNC = 2
-    TRANSCRIPT = 3
-    REFSEQ = 4
-    PROBE = 5
-    SYMBOL = 6
-    ALIAS = 7
-    DATE = 8
+    PROBE = 3
+    SYMBOL = 4
+    ALIAS = 5
+    DATE = 6
+    TRANSCRIPT = 7
+    REFSEQ = 8
     UNKNOWN = 9
 
 

@@ -16,12 +16,12 @@ from cancersubtype_core.reading.table import Labels, NotExpressionError, Table
 TRIAL_SIZE = 500  # identifiers tried from each column, to choose among the columns
 MIN_MATCHED_SHARE = 0.05  # below this, matches are chance: controls, or words that are aliases
 MIN_GENES_ALONE = 2000  # but this many are no chance, however many other rows there are
-MIN_GENES_IN_COLUMNS = 20  # a clinical table can hold a few markers
+MAX_CLINICAL_GENES = 20  # a clinical table can hold markers, and "age", "OS" and "MSS" are aliases
 _NUMBERED = re.compile(r"X?(\d{1,9})(?:\.0)?")
 _CUSTOM_PROBE = re.compile(r"X?(\d{1,9})_at")  # Brainarray names its probe sets by Entrez ID
 _COUNTER = re.compile(r"__|N_(unmapped|multimapping|noFeature|ambiguous)")  # HTSeq's and STAR's
 _HUMAN_PREFIX = re.compile(r"^(?:GRCh3[78]|hg19|hg38|human)[_-]+", re.IGNORECASE)
-_PROBE_LIKE = re.compile(r"(?i).*_(at|st)$|ILMN_|A_\d\d_P|TC\d+.*\.hg|\d+$")
+_PROBE = re.compile(r"(?i).*_(at|st)$|ILMN_|A_\d\d_P|TC\d+.*\.hg")
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,7 @@ class GeneRows:
     entrez: np.ndarray
     kind: np.ndarray
     foreign: Foreign | None
+    probes: bool  # whether the rows are an array's probes, however their genes were found
 
     @property
     def id_type(self) -> str:
@@ -54,14 +55,18 @@ def find_genes(table: Table) -> GeneRows:
     across = _trial(header, is_first=True) * len(table.columns)
     down = max(shares, default=0) * len(table.values)
     if across > down and across >= MIN_MATCHED_SHARE * len(table.columns):
-        if across < MIN_GENES_IN_COLUMNS:  # "age", "sex" and "OS" are aliases of genes
+        if across < MAX_CLINICAL_GENES:
             other_data.check_not_clinical(table)
         other_data.check_feature_names(table.columns)
         return _match_rows(table.transposed(_sample_names(table)), [1.0])
     for labels in (*table.labels[:2], header):
         other_data.check_feature_names(labels.cells)
-    if down >= 1 and (wide := widen(table, table.labels[int(np.argmax(shares))])):
-        return _match_rows(wide, [1.0])
+    if down >= 1:
+        genes = table.labels[int(np.argmax(shares))]
+        if max(shares) * len(set(genes.cells)) < MAX_CLINICAL_GENES:
+            other_data.check_not_clinical(table)
+        if wide := widen(table, genes):
+            return _match_rows(wide, [1.0])
     if down < 1 and (foreign := find_foreign(table.columns, np.ones(len(table.columns), bool))):
         raise _other_species(foreign)
     if not table.labels:
@@ -91,7 +96,9 @@ def _match_rows(table: Table, shares: list[float]) -> GeneRows:
     matched = np.count_nonzero(entrez)
     if matched < max(1, min(MIN_MATCHED_SHARE * len(entrez), MIN_GENES_ALONE)):
         raise _other_species(foreign) if foreign else _no_genes(table, identifiers)
-    return GeneRows(table, identifiers, entrez, kind, foreign)
+    first = table.labels[0].cells[-TRIAL_SIZE:]
+    probes = sum(bool(_PROBE.match(name)) for name in first) * 2 > len(first)
+    return GeneRows(table, identifiers, entrez, kind, foreign, probes)
 
 
 def _drop_second_names(entrez: np.ndarray, kind: np.ndarray) -> None:
@@ -157,7 +164,7 @@ def _no_genes(table: Table, identifiers: list[str]) -> InputError:
     other_data.check_not_clinical(table)
     names = [name[:30] for name in identifiers[:: max(1, len(identifiers) // 50)] if name]
     shown = ", ".join([name[:30] for name in identifiers[:50] if name][:3]) or "blank"
-    probes = sum(bool(_PROBE_LIKE.match(name)) for name in names) * 2 > len(names)
+    probes = sum(name.isdecimal() or bool(_PROBE.match(name)) for name in names) * 2 > len(names)
     if table.platform or (probes and len(identifiers) >= 20):
         platform = f" ({table.platform})" if table.platform else ""
         numbers = " They are not human Entrez gene IDs." if shown[0].isdecimal() else ""

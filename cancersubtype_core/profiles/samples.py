@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from cancersubtype_core.errors import InputError
-from cancersubtype_core.genes.identifiers import Kind
 from cancersubtype_core.genes.rows import GeneRows, find_genes
 from cancersubtype_core.profiles.collapse import Grouping
-from cancersubtype_core.profiles.detection import EXPRESSED_LEVEL, MIN_GENES, Typical, detect_scale
+from cancersubtype_core.profiles.detection import MIN_GENES, detect_scale, reconcile
+from cancersubtype_core.profiles.evidence import Typical
 from cancersubtype_core.profiles.scale import Scale
 from cancersubtype_core.reading import other_data
 from cancersubtype_core.reading.columns import sample_columns
@@ -47,29 +47,14 @@ def extract_samples(table: Table, stated_scale: str | None) -> Samples:
     other_data.check_sample_names(list(usable.values()))
     other_data.check_values(table.values, list(usable))
 
-    typical = Typical.of(found.entrez[grouping.rows])
-    probes = bool(np.median(found.kind[grouping.rows]) == Kind.PROBE)
-
-    def matched(column: int) -> np.ndarray:
-        values = table.values[:, column][grouping.rows]
-        values[values == np.inf] = np.nan
-        return values
-
-    shared = None
-    if len(grouping.rows) < MIN_GENES:
-        pooled = np.concatenate([matched(column) for column in usable])
-        rows = np.tile(np.arange(len(grouping.rows)), len(usable))
-        shared = detect_scale(pooled, typical.take(rows), probes, stated_scale)
+    scales = _scales(found, grouping.rows, list(usable), stated_scale)
     values = np.empty((len(usable), len(grouping.genes)), np.float32)
-    scales, mouse_share = [], []
-    for sample, column in enumerate(usable):
-        own = matched(column)
-        scales.append(scale := shared or detect_scale(own, typical, probes, stated_scale))
+    mouse_share = [np.nan] * len(usable)
+    for sample, (column, scale) in enumerate(zip(usable, scales, strict=True)):
+        own = _column(table, grouping.rows, column)
         values[sample] = grouping.collapse(own, scale)
         if found.foreign and found.foreign.species == "mouse" and not scale.centred:
-            mouse_share.append(_share(table.values[found.foreign.rows, column], own, scale))
-        else:
-            mouse_share.append(np.nan)
+            mouse_share[sample] = _share(table.values[found.foreign.rows, column], own, scale)
     _check_bulk(values, grouping.genes)
     if found.foreign:
         notes.append(
@@ -88,6 +73,25 @@ def extract_samples(table: Table, stated_scale: str | None) -> Samples:
         mouse_share=mouse_share,
         notes=(*table.notes, *chosen.notes, *notes),
     )
+
+
+def _column(table: Table, rows: np.ndarray, column: int) -> np.ndarray:
+    values = table.values[:, column].take(rows)
+    values[values == np.inf] = np.nan
+    return values
+
+
+def _scales(
+    found: GeneRows, rows: np.ndarray, columns: list[int], stated: str | None
+) -> list[Scale]:
+    samples = (_column(found.table, rows, column) for column in columns)
+    if len(rows) < MIN_GENES:
+        typical = Typical.of(np.tile(found.entrez[rows], len(columns)))
+        return [detect_scale(np.concatenate(list(samples)), typical, found.probes, stated)] * len(
+            columns
+        )
+    typical = Typical.of(found.entrez[rows])
+    return reconcile([detect_scale(values, typical, found.probes, stated) for values in samples])
 
 
 def _usable_columns(found: GeneRows, names: dict[int, str]) -> tuple[dict[int, str], list[str]]:
@@ -133,7 +137,7 @@ def _share(part: np.ndarray, rest: np.ndarray, scale: Scale) -> float:
 def _check_bulk(values: np.ndarray, genes: np.ndarray) -> None:
     if len(values) < other_data.MIN_CELLS:
         return
-    part = values[:: len(values) // other_data.MIN_CELLS, Typical.of(genes).level > EXPRESSED_LEVEL]
+    part = values[:: len(values) // other_data.MIN_CELLS, Typical.of(genes).expressed]
     if part.shape[1] >= MIN_GENES and (detected := np.mean(part != 0)) < MAX_DETECTED_IN_CELLS:
         raise other_data.single_cells(
             f"The {len(values):,} samples show only {detected:.0%} of the genes that are active "
