@@ -47,5 +47,5 @@ def pick_gene(result: Result, key: str) -> int:
 
     genes = memo("gene_choices", choices, result)
     return st.selectbox(
-        "Gene", genes, format_func=genes.get, key=f"{key}.gene", persist_state="session"
+        "Gene", genes, format_func=genes.__getitem__, key=f"{key}.gene", persist_state="session"
     )

@@ -10,6 +10,7 @@ from cancersubtype_core.result import Result
 from cancersubtype_core.spectra.gene_sets import GeneSets, msigdb
 from cancersubtype_core.spectra.gmt import read_gmt
 from cancersubtype_ui.display import refuse
+from cancersubtype_ui.explore.controls import switch
 from cancersubtype_ui.state import memo
 from cancersubtype_ui.text import counted
 from cancersubtype_ui.uploads import uploader
@@ -26,14 +27,7 @@ def choose_spectra(result: Result) -> Spectra | None:
     """The scores of the chosen sets; None while the visitor's own file is still to come."""
     modelled = result.model.classifier.gene_sets
     choices = [PATHWAYS, MSIGDB, *([MODEL] if modelled else []), OWN]
-    choice = st.segmented_control(
-        "Gene sets",
-        choices,
-        default=PATHWAYS,
-        required=True,
-        key="library",
-        persist_state="session",
-    )
+    choice = switch("Gene sets", choices, "library")
     if choice == OWN:
         sets = _own_file()
     else:

@@ -66,11 +66,12 @@ def title(name: str) -> str:
 
 
 def named(names: Iterable[str], known: GeneSets | None = None) -> GeneSets:
-    """The sets with these names, from `known` if it has them all and otherwise from MSigDB."""
+    """The sets with these names, from `known` unless MSigDB has more of them."""
     names = list(names)
-    source = known if known is not None and set(names) <= set(known.names) else msigdb()
+    source = msigdb() if known is None else known
     places = pd.Index(source.names).get_indexer(names)
-    return source.take(places[places >= 0])
+    found = source.take(places[places >= 0])
+    return found if known is None or len(found) == len(names) else max(found, named(names), key=len)
 
 
 def describe(gene_sets: GeneSets, measured: ArrayLike) -> pd.DataFrame:

@@ -1,6 +1,8 @@
 """Samples as points: the spaces of a result, and their principal components."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -13,6 +15,7 @@ DEEP_FEATURES = "Deep features"
 SIGNATURE_GENES = "Signature genes"
 AXES = ("PC1", "PC2", "PC3")
 FEWEST_SAMPLES = 3  # two points always lie on a line
+CHUNK = 500  # samples through the network at a time, which bounds its memory
 EXACT_UP_TO = 100  # rows or columns; beyond that a full SVD spends its time on unused components
 
 
@@ -55,17 +58,43 @@ def signature_genes(result: Result) -> pd.DataFrame:
     return values.fillna(0).set_axis(symbols(values.columns), axis=1)
 
 
-def spaces(result: Result) -> dict[str, pd.DataFrame]:
-    """Samples × dimensions along the way from genes to call, for each space that exists."""
-    samples = placed(result)
-    if samples.empty:
-        return {}
-    layers = result.model.classifier.layers(result.fold_changes.loc[samples].to_numpy())
-    found = {SIGNATURE_GENES: signature_genes(result)}
-    for number, layer in enumerate(layers[:-1], 1):
-        found[f"Hidden layer {number}"] = pd.DataFrame(layer, samples)
-    found[DEEP_FEATURES] = deep_features(result)
-    return {name: values for name, values in found.items() if not values.empty}
+def hidden_layers(result: Result, samples: pd.Index) -> dict[str, pd.DataFrame]:
+    """Samples × units for the layers before the deep features. The network runs again for them."""
+    layers = result.model.classifier.layers
+    chunks = (samples[start : start + CHUNK] for start in range(0, len(samples), CHUNK))
+    found = [layers(result.fold_changes.loc[chunk].to_numpy())[:-1] for chunk in chunks]
+    return {
+        f"Hidden layer {number}": pd.DataFrame(np.concatenate(layer), samples)
+        for number, layer in enumerate(zip(*found, strict=True), 1)
+    }
+
+
+class Spaces(Mapping[str, pd.DataFrame]):
+    """Samples × dimensions on the way from genes to call. Hidden layers are made on first use."""
+
+    def __init__(self, result: Result) -> None:
+        self._result = result
+        self._ends = {
+            SIGNATURE_GENES: signature_genes(result),
+            DEEP_FEATURES: deep_features(result),
+        }
+        first, last = ([] if values.empty else [name] for name, values in self._ends.items())
+        self._names = [*first, *hidden_layers(result, placed(result)[:1]), *last]
+
+    def __getitem__(self, name: str) -> pd.DataFrame:
+        if name not in self._names:
+            raise KeyError(name)
+        return self._ends[name] if name in self._ends else self._hidden[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)
+
+    @cached_property
+    def _hidden(self) -> dict[str, pd.DataFrame]:
+        return hidden_layers(self._result, placed(self._result))
 
 
 def embed(values: pd.DataFrame) -> Embedding:

@@ -11,6 +11,7 @@ from cancersubtype_core.figures.style import group_colours
 from cancersubtype_core.result import Result
 from cancersubtype_ui.display import download_table, show_figure, show_table
 from cancersubtype_ui.explore.colours import CALL, colourings
+from cancersubtype_ui.explore.controls import menu, switch
 from cancersubtype_ui.explore.groups import offer_group
 from cancersubtype_ui.explore.sample_map import spaces
 from cancersubtype_ui.state import memo
@@ -21,18 +22,20 @@ MOST_CLUSTERS = 16  # one for each colour
 
 
 def show_heatmap(result: Result) -> None:
-    kept = {"persist_state": "session"}
     names = [name for name in (DEEP_FEATURES, SIGNATURE_GENES) if name in spaces(result)]
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        space = st.selectbox("Rows", names, key="heatmap.space", width=180, **kept)
-        orders = (BY_CALL, BY_TREE)
-        order = st.segmented_control(
-            "Samples", orders, default=BY_CALL, required=True, key="heatmap.order", **kept
-        )
+        space = menu("Rows", names, "heatmap.space")
+        order = switch("Samples", (BY_CALL, BY_TREE), "heatmap.order")
         if order == BY_TREE:
             count = min(len(result.model.card.classes), MOST_CLUSTERS)
             count = st.number_input(
-                "Clusters", 2, MOST_CLUSTERS, count, key="heatmap.clusters", width=130, **kept
+                "Clusters",
+                2,
+                MOST_CLUSTERS,
+                count,
+                key="heatmap.clusters",
+                width=130,
+                persist_state="session",
             )
         bars = choose_bars(result)
     values, deep = spaces(result)[space], space == DEEP_FEATURES

@@ -10,8 +10,10 @@ from cancersubtype_core.analysis.embedding import placed
 from cancersubtype_core.analysis.set_rankings import compare_sets
 from cancersubtype_core.figures.comparison import volcano
 from cancersubtype_core.result import Result
+from cancersubtype_ui.current import whole_expression
 from cancersubtype_ui.display import download_table, show_figure
 from cancersubtype_ui.explore.colours import groupings
+from cancersubtype_ui.explore.controls import menu, switch
 from cancersubtype_ui.explore.ranking import choose_direction, show_ranking
 from cancersubtype_ui.set_library import choose_spectra
 from cancersubtype_ui.set_tables import show_genes
@@ -24,8 +26,8 @@ GENES, GENE_SETS = "Genes", "Gene sets"
 
 
 def saved_groups() -> dict[str, frozenset[str]]:
-    """The visitor's own groups, which last as long as their upload."""
-    return memo("groups", dict)
+    """The visitor's own groups of this upload. They outlast a change of model or reference."""
+    return st.session_state.setdefault(f"groups.{whole_expression().digest}", {})
 
 
 def offer_group(samples: Sequence[str], key: str) -> None:
@@ -35,10 +37,11 @@ def offer_group(samples: Sequence[str], key: str) -> None:
 
     def keep() -> None:
         name = st.session_state[f"{key}.name"].strip() or default
-        saved_groups()[name] = frozenset(samples)
+        groups[name] = frozenset(samples)
         st.session_state[TAB], st.session_state["compare.group"] = COMPARE, f"My group: {name}"
 
-    default = f"Group {len(saved_groups()) + 1}"
+    groups = saved_groups()
+    default = f"Group {len(groups) + 1}"
     with st.container(border=True, horizontal=True, vertical_alignment="bottom"):
         label = f"Name these {counted(len(samples), 'sample')}"
         st.text_input(label, placeholder=default, key=f"{key}.name", width=220)
@@ -50,23 +53,19 @@ def show_excluded() -> None:
     if excluded := visit().excluded:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption(f"{counted(len(excluded), 'sample')} excluded.", width="content")
-            restore = (visit(), "excluded", frozenset())
-            st.button("Bring back", key="restore", size="small", on_click=setattr, args=restore)
+            st.button("Bring back", key="restore", size="small", on_click=_exclude, args=((),))
 
 
 def show_comparison(result: Result) -> None:
     groups = _all_groups(result)
+
+    def label(name: str) -> str:
+        return f"{name} ({len(groups[name]):,})" if name in groups else name
+
     with st.container(horizontal=True, vertical_alignment="bottom"):
-
-        def label(name: str) -> str:
-            return f"{name} ({len(groups[name]):,})" if name in groups else name
-
-        kept = {"format_func": label, "persist_state": "session", "width": 240}
-        first = st.selectbox("Group", groups, key="compare.group", **kept)
-        second = st.selectbox("Against", [REST, *groups], key="compare.others", **kept)
-        by = st.segmented_control(
-            "By", (GENES, GENE_SETS), default=GENES, required=True, key="compare.by"
-        )
+        first = menu("Group", groups, "compare.group", shown=label)
+        second = menu("Against", [REST, *groups], "compare.others", shown=label)
+        by = switch("By", (GENES, GENE_SETS), "compare.by")
     group = groups[first]
     others = groups.get(second, frozenset(placed(result))) - group
     if second != REST and (shared := len(group & groups[second])):
@@ -111,12 +110,15 @@ def _show_volcano(table: pd.DataFrame, titles: pd.Series, rows: str, axis_title:
 
 
 def _offer_exclusion(samples: Sequence[str], key: str) -> None:
-    change = (visit(), "excluded", visit().excluded | set(samples))
     st.button(
         "Exclude and classify again",
         key=f"{key}.exclude",
         icon=":material/block:",
         help="A reference learned from the upload is learned again without them.",
-        on_click=setattr,
-        args=change,
+        on_click=_exclude,
+        args=([*visit().excluded, *samples],),
     )
+
+
+def _exclude(samples: Sequence[str]) -> None:
+    visit().excluded = frozenset(samples)

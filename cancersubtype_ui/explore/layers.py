@@ -7,15 +7,14 @@ from cancersubtype_core.figures.embedding import layer_maps, silhouette_boxes
 from cancersubtype_core.result import Result
 from cancersubtype_ui.display import panels, show_figure, show_table
 from cancersubtype_ui.explore.colours import CALL, groupings
+from cancersubtype_ui.explore.controls import menu
 from cancersubtype_ui.explore.sample_map import embedded, spaces
 from cancersubtype_ui.state import memo
 
 
 def show_layers(result: Result) -> None:
     choices, values = groupings(result), spaces(result)
-    choice = st.selectbox(
-        "Groups", choices, key="layers.groups", width=240, persist_state="session"
-    )
+    choice = menu("Groups", choices, "layers.groups")
     colouring = choices[choice]
     widths = memo(
         "silhouettes", lambda: clustering.silhouettes(values, colouring.values), result, colouring

@@ -6,6 +6,7 @@ import streamlit as st
 from cancersubtype_core.analysis import catalogue
 from cancersubtype_core.spectra.gene_sets import GeneSets
 from cancersubtype_ui.display import download_table
+from cancersubtype_ui.explore.controls import switch
 from cancersubtype_ui.set_tables import show_sets
 
 ROWS = 100  # the download has the rest, and the search reaches them
@@ -14,9 +15,7 @@ ROWS = 100  # the download has the rest, and the search reaches them
 def choose_direction(ranked: pd.DataFrame, column: str, key: str) -> pd.DataFrame:
     """The rows on the chosen side of zero, the strongest first."""
     sides = ("Positive", "Negative") if column == "r" else ("Higher", "Lower")
-    side = st.segmented_control(
-        "Direction", sides, default=sides[0], required=True, key=f"{key}.direction"
-    )
+    side = switch("Direction", sides, f"{key}.direction")
     return catalogue.both_ends(ranked, column)[sides.index(side)]
 
 

@@ -4,12 +4,13 @@ import pandas as pd
 import streamlit as st
 
 from cancersubtype_core.analysis import embedding
-from cancersubtype_core.analysis.embedding import DEEP_FEATURES, Embedding
+from cancersubtype_core.analysis.embedding import DEEP_FEATURES, Embedding, Spaces
 from cancersubtype_core.figures.embedding import sample_map
 from cancersubtype_core.result import Result
 from cancersubtype_ui.current import open_patient
 from cancersubtype_ui.display import download_table, show_figure
 from cancersubtype_ui.explore.colours import GENE, GENE_SET, colouring_for, colourings
+from cancersubtype_ui.explore.controls import menu, switch
 from cancersubtype_ui.explore.groups import offer_group
 from cancersubtype_ui.state import memo
 
@@ -17,8 +18,8 @@ OPEN, SELECT, ROTATE = "Click a patient", "Select a group", "3D"
 ALONE_FROM = 20  # fewer samples say more over the reference cohort than alone
 
 
-def spaces(result: Result) -> dict[str, pd.DataFrame]:
-    return memo("spaces", lambda: embedding.spaces(result), result, depth=1)
+def spaces(result: Result) -> Spaces:
+    return memo("spaces", lambda: Spaces(result), result, depth=1)
 
 
 def embedded(result: Result, space: str) -> Embedding:
@@ -29,23 +30,18 @@ def embedded(result: Result, space: str) -> Embedding:
 
 
 def show_map(result: Result) -> None:
-    kept = {"persist_state": "session"}
+    names, few = list(spaces(result)), len(embedding.placed(result)) < ALONE_FROM
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        names = list(spaces(result))
-        space = st.selectbox("Space", names, len(names) - 1, key="map.space", width=180, **kept)
-        choices = [*colourings(result), GENE, GENE_SET]
-        choice = st.selectbox("Colour by", choices, key="map.colour", width=210, **kept)
-        modes = (OPEN, SELECT, ROTATE)
-        mode = st.segmented_control(
-            "View", modes, default=OPEN, required=True, key="map.mode", **kept
-        )
+        space = menu("Space", names, "map.space", len(names) - 1)
+        choice = menu("Colour by", [*colourings(result), GENE, GENE_SET], "map.colour")
+        mode = switch("View", (OPEN, SELECT, ROTATE), "map.mode")
         over = st.toggle(
-            "Reference cohort",
-            len(spaces(result)[space]) < ALONE_FROM,
-            key="map.reference",
+            "Over the reference",
+            few,
+            key=f"map.reference.{few}",
             disabled=space != DEEP_FEATURES,
             help="A model keeps only the deep features of its reference tumours.",
-            **kept,
+            persist_state="session",
         )
     colouring = colouring_for(result, choice)
     over = over and space == DEEP_FEATURES

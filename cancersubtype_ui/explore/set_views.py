@@ -16,6 +16,7 @@ from cancersubtype_core.spectra.gene_sets import GeneSets
 from cancersubtype_ui.display import download_table, show_figure
 from cancersubtype_ui.explore.clusters import choose_bars
 from cancersubtype_ui.explore.colours import groupings
+from cancersubtype_ui.explore.controls import menu, switch
 from cancersubtype_ui.explore.ranking import choose_direction, show_ranking
 from cancersubtype_ui.set_tables import show_set_source
 from cancersubtype_ui.state import memo
@@ -38,9 +39,7 @@ class SetViews:
     def markers(self) -> None:
         markers = self._markers()
         with st.container(horizontal=True):
-            subtype = st.selectbox(
-                "Subtype", markers, key="markers.subtype", width=240, persist_state="session"
-            )
+            subtype = menu("Subtype", markers, "markers.subtype")
             ranked = choose_direction(self._filtered(markers[subtype]), "effect", "markers")
         st.caption(
             f"{escape(subtype)} against the other calls, by Welch's t-test. The FDRs are "
@@ -51,13 +50,10 @@ class SetViews:
     def features(self) -> None:
         result, model = self.result, self.result.model
         sources = [UPLOAD, REFERENCE] if model.cohort.gene_sets else [UPLOAD]
-        default = sources[0 if len(self.spectra.scores) >= FEWEST_TO_CORRELATE else -1]
-        row = st.container(horizontal=True)
-        names = feature_names(result.deep_features.shape[1])
-        feature = row.selectbox("Deep feature", names, key="features.name", width=180)
-        source = row.segmented_control(
-            "Over", sources, default=default, required=True, key="features.source"
-        )
+        few = len(self.spectra.scores) < FEWEST_TO_CORRELATE
+        with (row := st.container(horizontal=True)):
+            feature = menu("Deep feature", feature_names(result.deep_features.shape[1]), "feature")
+            source = switch("Over", sources, f"features.source.{few}", -1 if few else 0)
         if source == UPLOAD:
             sets, count, note = self.spectra.gene_sets, len(self.spectra.scores), ""
             ranked = memo(
@@ -115,9 +111,7 @@ class SetViews:
         with st.card(escape(title), height="content"):
             show_set_source(scored.about.loc[name])
             choices = groupings(self.result)
-            by = st.selectbox(
-                "Scores by", choices, key="set.by", width=240, persist_state="session"
-            )
+            by = menu("Scores by", choices, "set.by")
             show_figure(scores_by_group(scored.scores[name], choices[by]), "set_scores")
             with st.expander("Its measured genes"):
                 st.text(", ".join(sorted(symbols(chosen.restrict(scored.measured).members))))

@@ -1,0 +1,159 @@
+"""Explore, Gene sets and the patient's explanation, on results whose truth is known."""
+
+import importlib
+import json
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from cancersubtype_core.genes.table import symbols
+from cancersubtype_ui import current
+from tests.planted import CLASSES, HALLMARKS, RAISED, planted_result
+
+TABS = {
+    "explore": ("explore.tab", ["Map", "Layers", "Heatmap and clusters", "Compare groups"]),
+    "gene_sets": ("sets.tab", ["Subtype markers", "Deep features", "Heatmap", "All scores"]),
+}
+
+
+@pytest.fixture
+def open_planted(open_app, monkeypatch):
+    def open_page(page, **planted):
+        app, result = open_app(example="patient"), planted_result(**planted)
+        monkeypatch.setattr(current, "current_result", lambda: result)
+        return app.switch_page(f"pages/{page}.py").run()
+
+    return open_page
+
+
+def on_tab(app, page, tab):
+    """AppTest forgets the open tab, so it is set before each run."""
+    app.session_state[TABS[page][0]] = tab
+    app.run()
+    assert not app.exception
+    assert not app.error
+    return app
+
+
+def figures(app):
+    return [json.loads(chart.proto.spec) for chart in app.get("plotly_chart")]
+
+
+def titles(app):
+    return list(app.dataframe[0].value["title"])
+
+
+@pytest.mark.parametrize("page", TABS)
+def test_without_samples_the_page_says_what_it_is_for(open_app, page):
+    assert open_app(page).subheader[0].value == "No samples yet"
+
+
+@pytest.mark.parametrize("page", TABS)
+@pytest.mark.parametrize(
+    "planted",
+    [{"samples": 1}, {"samples": 3}, {"refused": 4, "features": 60, "with_sets": False}],
+    ids=["one", "three", "no-calls-and-no-gene-sets"],
+)
+def test_every_tab_shows_a_figure_or_says_why_not(open_planted, page, planted):
+    app = open_planted(page, **planted)
+    for tab in TABS[page][1]:
+        on_tab(app, page, tab)
+        assert figures(app) or "at least" in app.info[0].value
+        assert figures(app) or "samples" in planted
+
+
+@pytest.mark.parametrize("page", TABS)
+def test_an_upload_that_was_wholly_refused_points_to_the_reasons(open_planted, page):
+    assert "refused every sample" in open_planted(page, samples=2, refused=2).info[0].value
+
+
+def test_one_sample_is_shown_over_the_reference_cohort(open_planted):
+    [figure] = figures(open_planted("explore", samples=1))
+    assert len(figure["layout"]["annotations"]) == 3
+    assert figure["data"][-1]["hovertext"][0].startswith("<b>&lt;script&gt;")
+
+
+def test_the_map_is_coloured_by_a_gene_or_a_gene_set_in_any_space(open_planted):
+    def scale(app):
+        return figures(app)[0]["data"][0]["marker"]["colorbar"]["title"]["text"]
+
+    app = open_planted("explore")
+    app.selectbox(key="map.space").select("Hidden layer 1")
+    app.selectbox(key="map.colour").select("A gene").run()
+    assert scale(app.selectbox(key="colour.gene").select(7431).run()) == "VIM, log₂ change"
+    app.selectbox(key="map.colour").select("A gene set").run()
+    app.button_group(key="map.mode").set_value("3D")
+    assert scale(app.text_input(key="colour.query").input("hypoxia").run()) == "Hypoxia"
+    assert figures(app)[0]["data"][0]["type"] == "scatter3d"
+
+
+def test_groups_are_compared_by_gene_and_by_gene_set(open_planted):
+    app = on_tab(open_planted("explore", samples=60), "explore", "Compare groups")
+    assert titles(app)[0] in symbols(HALLMARKS.genes_of(RAISED[0]))
+    app.selectbox(key="compare.others").select(f"Call: {CLASSES[2]}")
+    app.button_group(key="compare.by").set_value("Gene sets")
+    app.button_group(key="compare.direction").set_value("Lower")
+    assert titles(on_tab(app, "explore", "Compare groups"))[0] == "E2F targets"
+
+
+def test_markers_are_searched_filtered_and_called_descriptive(open_planted):
+    app = open_planted("gene_sets")
+    assert titles(app)[0] == "Epithelial mesenchymal transition"
+    assert any("descriptive" in caption.value for caption in app.caption)
+    app.selectbox(key="markers.subtype").select(CLASSES[1])
+    app.multiselect(key="sets.in").select("Hallmark")
+    app.text_input(key="sets.query").input("interferon response").run()
+    assert titles(app) == ["Interferon gamma response", "Interferon alpha response"]
+    assert (
+        "No gene set is left" in app.text_input(key="sets.query").input("zzz").run().info[0].value
+    )
+
+
+def test_a_visitors_own_gmt_is_ranked_and_a_bad_one_is_explained(open_planted):
+    genes = symbols(HALLMARKS.genes_of(RAISED[0]))
+    gmt = "\n".join(
+        "\t".join([name, "", *genes[:size]]) for name, size in (("<i>", 60), ("few", 9))
+    )
+    app = open_planted("gene_sets").button_group(key="library").set_value("My own").run()
+    assert "lists no genes" in app.file_uploader[0].upload("a.gmt", b"hello").run().error[0].value
+    app.file_uploader[0].upload("mine.gmt", gmt.encode()).run()
+    assert titles(app) == ["<i>"]
+    assert titles(on_tab(app, "gene_sets", "All scores")) == ["<i>", "few"]
+
+
+@pytest.mark.parametrize("with_sets", [True, False])
+def test_a_patients_evidence_and_any_sets_leading_edge(with_sets):
+    def page(result):
+        from cancersubtype_ui.among_reference import among_reference
+        from cancersubtype_ui.subtype_sets import subtype_sets
+        from cancersubtype_ui.why import why
+
+        for piece in (among_reference, subtype_sets, why):
+            piece(result, "**x**")
+
+    app = AppTest.from_function(page, args=(planted_result(3, with_sets=with_sets),))
+    app.run(timeout=60)
+    assert r"nearest: 20 \*\*Immune\*\*." in app.caption[0].value
+    assert len(figures(app)) == (4 if with_sets else 2)
+    app.session_state["why.walk"], app.session_state["why.query"] = True, "interferon gamma"
+    app.run(timeout=60)
+    assert set(app.dataframe[-1].value["entrez"]) < set(HALLMARKS.genes_of(RAISED[1]))
+    assert len(app.dataframe[-1].value) > 50
+
+
+def test_excluding_a_group_classifies_the_rest_and_nothing_else_does(open_app, monkeypatch):
+    def shown(app):
+        return sum(len(trace["customdata"]) for trace in figures(app)[0]["data"])
+
+    app = open_app("explore", "cohort")
+    before = shown(app)
+    with monkeypatch.context() as patch:
+        patch.setattr(importlib.import_module("cancersubtype_core.classify"), "classify", None)
+        app.selectbox(key="map.colour").select("Clinical: stage")
+        for tab in TABS["explore"][1]:
+            assert figures(on_tab(app, "explore", tab))
+    app.button(key="compare.exclude").click()
+    on_tab(app, "explore", "Compare groups")
+    excluded = len(app.session_state["visit"].excluded)
+    assert 0 < excluded == before - shown(on_tab(app, "explore", "Map"))
+    assert shown(app.button(key="restore").click().run()) == before
