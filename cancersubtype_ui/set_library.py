@@ -9,8 +9,8 @@ from cancersubtype_core.expression import Upload
 from cancersubtype_core.result import Result
 from cancersubtype_core.spectra.gene_sets import GeneSets, msigdb
 from cancersubtype_core.spectra.gmt import read_gmt
+from cancersubtype_ui.controls import switch
 from cancersubtype_ui.display import refuse
-from cancersubtype_ui.explore.controls import switch
 from cancersubtype_ui.state import memo
 from cancersubtype_ui.text import counted
 from cancersubtype_ui.uploads import uploader

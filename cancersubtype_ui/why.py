@@ -3,50 +3,50 @@
 import streamlit as st
 
 from cancersubtype_core.analysis.catalogue import describe
-from cancersubtype_core.analysis.explanation import Explanation, explain, leading_edge, walk
+from cancersubtype_core.analysis.explanation import explain, leading_edge, walk
 from cancersubtype_core.figures.explanation import attribution_bars, running_sum_plot
 from cancersubtype_core.figures.style import class_colours
 from cancersubtype_core.result import Result
+from cancersubtype_ui.controls import switch
 from cancersubtype_ui.display import panels, show_figure
 from cancersubtype_ui.pickers import pick_gene_set
 from cancersubtype_ui.set_tables import show_genes, show_set_source, show_sets
 from cancersubtype_ui.state import memo
 from cancersubtype_ui.text import counted, escape
 
+HALLMARKS, INPUTS = "Hallmarks", "The network's inputs"
+
 
 def why(result: Result, sample: str) -> None:
     classes = list(result.probabilities.loc[sample].sort_values(ascending=False).index)
-    subtype = st.selectbox("Evidence for", classes, key=f"why.class.{sample}", width=260)
-    explanation = memo(
-        "explanation", lambda: explain(result, sample, subtype), result, sample, subtype
+    row = st.container(horizontal=True)
+    subtype = row.selectbox("Evidence for", classes, key=f"why.class.{sample}", width=210)
+    found = memo("explanation", lambda: explain(result, sample, subtype), result, sample, subtype)
+    kinds = {HALLMARKS: found.hallmarks} | (
+        {INPUTS: found.gene_sets} if len(found.gene_sets) else {}
     )
-    _attribution(explanation, class_colours(result.model.card)[subtype])
+    with row:
+        kind = switch("Gene sets", list(kinds), "why.sets")
+    sets, colour = kinds[kind], class_colours(result.model.card)[subtype]
+    with panels():
+        for name, table in (("attribution_gene_sets", sets), ("attribution_genes", found.genes)):
+            if len(table):
+                show_figure(attribution_bars(table, subtype, colour), name)
+    st.caption(
+        f"How far each gene set and gene moves the network's score for {escape(subtype)}. "
+        f"{'A hallmark is the sum of its genes. ' * (kind == HALLMARKS)}↑ and ↓ say whether a gene "
+        "is above or below the reference. The call rests on many more than these, and they show "
+        "what the network uses, not what drives the tumour."
+    )
+    with st.expander("Values, descriptions and sources"):
+        show_sets(sets, "attribution_gene_sets")
+        show_genes(found.genes, "attribution_genes")
     one_set = st.expander(
-        "Running sum and leading edge of a gene set", key="why.walk", on_change="rerun"
+        "Running sum and leading edge of any gene set", key="why.walk", on_change="rerun"
     )
     if one_set.open:
         with one_set:
-            _running_sum(result, sample, list(explanation.gene_sets.index))
-
-
-def _attribution(explanation: Explanation, colour: str) -> None:
-    subtype, genes, sets = explanation.subtype, explanation.genes, explanation.gene_sets
-    with panels(2 if len(sets) else 1):
-        for title, table in (("Gene sets", sets), ("Genes", genes)):
-            if len(table):
-                with st.container(gap=None):
-                    st.markdown(f"**{title}**")
-                    name = f"attribution_{title.lower().replace(' ', '_')}"
-                    show_figure(attribution_bars(table, subtype, colour), name)
-    st.caption(
-        f"How far each input moves the network's score for {escape(subtype)}; ↑ and ↓ say whether "
-        "a gene is above or below the reference. The call rests on many more than these, and "
-        "they show what the network uses, not what drives the tumour."
-    )
-    with st.expander("Values, descriptions and sources"):
-        if len(sets):
-            show_sets(sets, "attribution_gene_sets")
-        show_genes(genes, "attribution_genes")
+            _running_sum(result, sample, list(sets.index))
 
 
 def _running_sum(result: Result, sample: str, suggested: list[str]) -> None:

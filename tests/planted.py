@@ -6,13 +6,13 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 
-from cancersubtype_core.analysis.catalogue import named
+from cancersubtype_core.analysis.catalogue import hallmarks
 from cancersubtype_core.card import Card, Subtype
 from cancersubtype_core.model import Model
 from cancersubtype_core.networks.calibration import Calibration
 from cancersubtype_core.networks.classifier import Attribution
 from cancersubtype_core.result import Result
-from cancersubtype_core.spectra.gene_sets import GeneSets, msigdb
+from cancersubtype_core.spectra.gene_sets import GeneSets
 from cancersubtype_core.spectra.scores import Scorer
 
 CLASSES = ("<b>Stromal</b>", "**Immune**", "=Cycling")
@@ -22,7 +22,7 @@ RAISED = (
     "HALLMARK_E2F_TARGETS",
 )
 ODD_NAMES = ("<script>alert(1)</script>", "**x**", "=1+1", "%{x}")
-HALLMARKS = named(name for name in msigdb().names if name.startswith("HALLMARK_"))
+HALLMARKS = hallmarks()
 GENES = np.unique(HALLMARKS.members)
 SIGNAL = np.array([np.isin(GENES, HALLMARKS.genes_of(name)) for name in RAISED], np.float32)
 

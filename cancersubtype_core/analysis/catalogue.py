@@ -53,6 +53,11 @@ def pathways() -> GeneSets:
     return msigdb().take(np.isin(collection_names(msigdb()), PATHWAY_COLLECTIONS))
 
 
+@cache
+def hallmarks() -> GeneSets:
+    return msigdb().take(collection_names(msigdb()) == "Hallmark")
+
+
 def title(name: str) -> str:
     """HALLMARK_DNA_REPAIR → DNA repair. A name that is not MSigDB's stays as it was given."""
     if name not in _notes().index or not name.isupper():

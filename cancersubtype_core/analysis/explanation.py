@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from cancersubtype_core.analysis import catalogue
 from cancersubtype_core.analysis.embedding import feature_names, placed
@@ -20,11 +21,14 @@ FEWEST_TUMOURS = 2  # on each side, for a correlation with a class
 
 @dataclass(frozen=True, eq=False)
 class Explanation:
-    """The inputs with the largest `attribution` towards (+) and against (−) `subtype`."""
+    """The genes and gene sets with the largest `attribution` towards (+) and against (−) `subtype`."""
 
     subtype: str
     genes: pd.DataFrame  # by Entrez ID: title (the symbol), attribution, fold_change
-    gene_sets: pd.DataFrame  # by name: title, attribution, and what the catalogue says of it
+    gene_sets: (
+        pd.DataFrame
+    )  # the network's own, by name: title, attribution, catalogue's row
+    hallmarks: pd.DataFrame  # the same for MSigDB's hallmarks, as the sum over each one's genes
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,13 +47,18 @@ def explain(result: Result, sample: str, subtype: str | None = None, rows: int =
 
     genes = pd.DataFrame({"attribution": attribution.genes, "fold_change": profile}).dropna()
     rising, falling = catalogue.both_ends(genes.rename_axis("entrez"), "attribution")
-    genes = pd.concat([rising.head(rows), falling.head(rows)[::-1]])
-    genes.insert(0, "title", symbols(genes.index))
+    strongest = pd.concat([rising.head(rows), falling.head(rows)[::-1]])
+    strongest.insert(0, "title", symbols(strongest.index))
 
-    sets = classifier.gene_sets or GeneSets.from_mapping({})
-    table = catalogue.describe(sets, profile.dropna().index)
-    table.insert(0, "attribution", attribution.gene_sets)
-    return Explanation(subtype, genes, _extremes(table, "attribution", sets, rows, rows))
+    def ends(sets: GeneSets, values: ArrayLike) -> pd.DataFrame:
+        table = catalogue.describe(sets, genes.index)
+        table.insert(0, "attribution", values)
+        return _extremes(table, "attribution", sets, rows, rows)
+
+    own, hallmarks = classifier.gene_sets or GeneSets.from_mapping({}), catalogue.hallmarks()
+    by_member = genes["attribution"].reindex(hallmarks.members, fill_value=0).to_numpy()
+    sums = np.add.reduceat(by_member, hallmarks.offsets[:-1])
+    return Explanation(subtype, strongest, ends(own, attribution.gene_sets), ends(hallmarks, sums))
 
 
 def sets_of_subtype(

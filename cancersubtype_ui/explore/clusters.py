@@ -9,9 +9,9 @@ from cancersubtype_core.figures.colouring import Colouring
 from cancersubtype_core.figures.heatmap import feature_correlations, heatmap
 from cancersubtype_core.figures.style import group_colours
 from cancersubtype_core.result import Result
+from cancersubtype_ui.controls import menu, switch
 from cancersubtype_ui.display import download_table, show_figure, show_table
 from cancersubtype_ui.explore.colours import CALL, colourings
-from cancersubtype_ui.explore.controls import menu, switch
 from cancersubtype_ui.explore.groups import offer_group
 from cancersubtype_ui.explore.sample_map import spaces
 from cancersubtype_ui.state import memo

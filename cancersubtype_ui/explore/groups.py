@@ -10,10 +10,10 @@ from cancersubtype_core.analysis.embedding import placed
 from cancersubtype_core.analysis.set_rankings import compare_sets
 from cancersubtype_core.figures.comparison import volcano
 from cancersubtype_core.result import Result
+from cancersubtype_ui.controls import menu, switch
 from cancersubtype_ui.current import whole_expression
 from cancersubtype_ui.display import download_table, show_figure
 from cancersubtype_ui.explore.colours import groupings
-from cancersubtype_ui.explore.controls import menu, switch
 from cancersubtype_ui.explore.ranking import choose_direction, show_ranking
 from cancersubtype_ui.set_library import choose_spectra
 from cancersubtype_ui.set_tables import show_genes

@@ -7,10 +7,10 @@ from cancersubtype_core.analysis import embedding
 from cancersubtype_core.analysis.embedding import DEEP_FEATURES, Embedding, Spaces
 from cancersubtype_core.figures.embedding import sample_map
 from cancersubtype_core.result import Result
+from cancersubtype_ui.controls import menu, switch
 from cancersubtype_ui.current import open_patient
 from cancersubtype_ui.display import download_table, show_figure
 from cancersubtype_ui.explore.colours import GENE, GENE_SET, colouring_for, colourings
-from cancersubtype_ui.explore.controls import menu, switch
 from cancersubtype_ui.explore.groups import offer_group
 from cancersubtype_ui.state import memo
 

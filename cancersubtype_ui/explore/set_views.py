@@ -13,10 +13,10 @@ from cancersubtype_core.figures.heatmap import heatmap
 from cancersubtype_core.genes.table import symbols
 from cancersubtype_core.result import Result
 from cancersubtype_core.spectra.gene_sets import GeneSets
+from cancersubtype_ui.controls import menu, switch
 from cancersubtype_ui.display import download_table, show_figure
 from cancersubtype_ui.explore.clusters import choose_bars
 from cancersubtype_ui.explore.colours import groupings
-from cancersubtype_ui.explore.controls import menu, switch
 from cancersubtype_ui.explore.ranking import choose_direction, show_ranking
 from cancersubtype_ui.set_tables import show_set_source
 from cancersubtype_ui.state import memo

@@ -5,7 +5,7 @@ import pytest
 
 from cancersubtype_core.analysis.explanation import explain, leading_edge, sets_of_subtype, walk
 from cancersubtype_core.errors import InputError
-from tests.planted import CLASSES, HALLMARKS, RAISED, planted_result
+from tests.planted import CLASSES, HALLMARKS, RAISED, SIGNAL, planted_result
 
 
 def test_the_planted_set_and_its_genes_speak_for_the_call():
@@ -31,9 +31,15 @@ def test_genes_and_sets_that_were_not_measured_explain_nothing():
     assert not why.genes.index.isin(missing).any()
 
 
-def test_a_model_without_gene_sets_is_explained_by_genes():
-    why = explain(planted_result(3, with_sets=False), "**x**")
+def test_a_model_without_gene_sets_is_explained_by_genes_and_their_hallmarks():
+    result = planted_result(3, with_sets=False)
+    why = explain(result, "**x**")
     assert (len(why.genes), len(why.gene_sets)) == (20, 0)
+    by_gene = result.model.classifier.attribute(
+        result.fold_changes.loc["**x**"].to_numpy(), 1
+    ).genes
+    assert why.hallmarks.index[0] == RAISED[1]
+    assert why.hallmarks["attribution"].iloc[0] == pytest.approx(by_gene @ SIGNAL[1], rel=1e-5)
 
 
 def test_a_result_in_parts_is_explained_by_the_last_model():
