@@ -47,6 +47,7 @@ class Card:
     caveat: str = ""  # shown beside every call: validation is missing or optimistic
     tumour_types: tuple[str, ...] = ()  # the calls of the tumour-type model that lead here
     finds_tumour_type: bool = False
+    trained_on_centred: bool = False  # so it knows no gene's level
     markers: tuple[int, ...] = ()  # Entrez IDs whose percentiles are shown with a call
     signature: tuple[int, ...] = ()  # the genes of the baselines and of the signature PCA
     validation: tuple[Validation, ...] = ()

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cancersubtype_core.checks.duplicates import Fingerprints
+
 
 @dataclass(frozen=True)
 class SurvivalCurve:
@@ -34,4 +36,6 @@ class ReferenceCohort:
     gene_sets: tuple[str, ...]
     correlations: np.ndarray  # deep features × gene_sets, Pearson r over the cohort
     marker_quantiles: np.ndarray  # the card's markers × percentiles 0 to 100 of fold change
+    centroids: np.ndarray  # classes × the card's signature genes: mean fold change by label
+    fingerprints: Fingerprints
     survival: SurvivalCurves | None = None  # by out-of-fold call

@@ -27,6 +27,7 @@ _CLASSIFIERS = {
     "deepcc": ("published", "PublishedClassifier"),
     "deepcms": ("published", "PublishedClassifier"),
     "ppi-cnn": ("ppi_cnn", "PpiClassifier"),
+    "ppi-cnn-published": ("ppi_cnn", "PpiClassifier"),
 }
 
 

@@ -4,6 +4,7 @@ import json
 import os
 import struct
 import tempfile
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -57,7 +58,9 @@ def pack(kind: str, content: object) -> bytes:
 
     described = msgspec.to_builtins(content, enc_hook=keep)
     header = {"format": FORMAT_VERSION, "kind": kind, "content": described}
-    return safetensors.numpy.save(tensors, {METADATA_KEY: json.dumps(header, separators=(",", ":"))})
+    return safetensors.numpy.save(
+        tensors, {METADATA_KEY: json.dumps(header, separators=(",", ":"))}
+    )
 
 
 def unpack(kind: str, data: bytes) -> Stored:
@@ -88,14 +91,20 @@ def read_file(kind: str, path: Path) -> bytes:
         raise InputError(f"The {kind} {path} could not be opened: {error.strerror}.") from error
 
 
-def write_file(path: str | os.PathLike[str], data: bytes) -> None:
+def write_file(path: str | os.PathLike[str], data: bytes | Iterable[bytes]) -> None:
     """Replace `path` in one step, so that a failed write leaves the old file whole."""
-    target = Path(path).resolve()
+    chunks, target = [data] if isinstance(data, bytes) else data, Path(path)
     try:
+        if target.exists() and not target.is_file():  # a pipe or a device cannot be replaced
+            with target.open("wb") as file:
+                file.writelines(chunks)
+            return
+        target = target.resolve()
         with tempfile.TemporaryDirectory(dir=target.parent) as folder:
             draft = Path(folder, "draft")
             with draft.open("wb") as file:
-                file.write(data)
+                file.writelines(chunks)
+                file.flush()
                 os.fsync(file.fileno())
             draft.replace(target)
     except OSError as error:

@@ -14,7 +14,7 @@ class Calibration:
 
     temperature: float = 1.0
     widening: float = 0.0
-    fewest_genes: int = 1  # with fewer of the model's genes, calls no longer held
+    least_coverage: float = 0.0  # with less of the model's genes, calls no longer held
 
     def probabilities(self, logits: np.ndarray, doubt: np.ndarray) -> np.ndarray:
         scaled = logits / (self.temperature * np.sqrt(1 + self.widening * doubt))[:, None]

@@ -17,6 +17,8 @@ class Prediction:
     fold_changes: np.ndarray  # samples × genes, log2 against the reference; NaN where not measured
     doubt: np.ndarray  # per sample: 0 on the training platform, more for a foreign one or few genes
     unfamiliar: np.ndarray | None = None  # per sample, from a network that knows its own limits
+    # Samples × genes that biology does not explain, from a network that can tell: shows batches.
+    leftover: np.ndarray | None = None
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,10 @@ class Classifier(Protocol):
         """Entrez IDs, ascending."""
 
     @property
+    def importance(self) -> np.ndarray:
+        """Per gene, how much the network relies on it. Coverage is the measured share of this."""
+
+    @property
     def gene_sets(self) -> GeneSets | None: ...
 
     def learn_reference(self, profile: Profile) -> Reference:
@@ -48,3 +54,9 @@ class Classifier(Protocol):
 
     def attribute(self, fold_changes: np.ndarray, target: int) -> Attribution:
         """Explain one row of a prediction's fold changes, for the class at index `target`."""
+
+
+def coverage(classifier: Classifier, values: np.ndarray) -> np.ndarray:
+    """Per sample, the share of the classifier's genes measured, each counted by its importance."""
+    importance = classifier.importance.astype(np.float32)
+    return (~np.isnan(values) @ importance / importance.sum()).clip(max=1)

@@ -15,18 +15,23 @@ if TYPE_CHECKING:
 class Profile:
     genes: np.ndarray  # Entrez IDs, ascending
     log2: np.ndarray  # samples × genes; NaN is not measured, -inf is measured and not detected
-    centred: np.ndarray  # per sample: each gene's level has already been taken out
+    units: np.ndarray  # per sample: the unit of its `Scale`, or "z-scores"
 
     @classmethod
     def of(cls, expression: Expression, genes: np.ndarray, rows: slice = slice(None)) -> Profile:
-        centred = np.array([scale.centred for scale in expression.scales[rows]])
-        return cls(genes, expression.log2(genes, rows), centred)
+        units = ["z-scores" if scale.z_scored else scale.unit for scale in expression.scales[rows]]
+        return cls(genes, expression.log2(genes, rows), np.array(units))
+
+    @property
+    def centred(self) -> np.ndarray:
+        """Per sample: each gene's level has already been taken out."""
+        return (self.units == "centred") | (self.units == "z-scores")
 
     def __len__(self) -> int:
         return len(self.log2)
 
     def take(self, rows: np.ndarray | slice) -> Profile:
-        return replace(self, log2=self.log2[rows], centred=self.centred[rows])
+        return replace(self, log2=self.log2[rows], units=self.units[rows])
 
     def on(self, genes: np.ndarray) -> Profile:
         """The same samples on other genes; those that this profile lacks are not measured."""

@@ -12,6 +12,8 @@ from cancersubtype_core.profiles.profile import Profile, by_measured_genes
 # Values are log2(x / upper quartile + 2^FLOOR): below this, counts are mostly sampling noise.
 FLOOR = -9.0
 MIN_GENES_FOR_LENGTH = 20  # fewer give a slope that is worse than none
+MIN_MEASURED = 0.8  # gaps in more samples than this could stand in for their batch
+MIN_DETECTED = 0.3  # low enough for a gene that one of three or four subtypes expresses
 
 
 @dataclass(frozen=True)
@@ -25,16 +27,34 @@ class RankScale:
 
     @classmethod
     def fit(cls, profile: Profile) -> RankScale:
-        """Learn the scale from absolute values in which every gene is measured at least once."""
-        detected = np.where(np.isfinite(profile.log2), profile.log2, np.nan)
-        relative = profile.log2 - np.nanquantile(detected, 0.75, axis=1, keepdims=True)
-        values = np.log2(np.exp2(relative) + 2**FLOOR)
+        """Learn the scale from a cohort in which every gene is measured at least once."""
         log_length = np.log2(lengths(profile.genes))
-        log_length = np.nan_to_num(log_length - np.nanmedian(log_length)).astype(np.float16)
+        known = log_length[~np.isnan(log_length)]
+        log_length = np.nan_to_num(log_length - (np.median(known) if len(known) else 0))
+        log_length = log_length.astype(np.float16)
+        if profile.centred.all():
+            spread = np.nanstd(profile.log2, 0)
+            return cls(profile.genes, np.zeros_like(spread), spread, log_length)
+        values = _relative(profile.log2)
         first = cls(profile.genes, np.nanmean(values, 0), np.nanstd(values, 0), log_length)
         scaled = first.transform(profile.log2)
         level, spread = np.nanmean(scaled, 0), np.nanstd(scaled, 0)
         return cls(profile.genes, level.astype(np.float32), spread.astype(np.float32), log_length)
+
+    @property
+    def absolute(self) -> bool:
+        """False if the training values were centred, so that no gene's level is known."""
+        return bool(self.level.any())
+
+    def residuals(self, profile: Profile) -> np.ndarray:
+        """Samples × genes: absolute values less the training level; centred ones as they are."""
+        residuals = profile.log2.copy()
+        rows = ~profile.centred
+        if self.absolute:
+            residuals[rows] = self.transform(residuals[rows]) - self.level
+        elif rows.any():
+            residuals[rows] = _relative(residuals[rows])
+        return residuals
 
     def transform(self, log2: np.ndarray) -> np.ndarray:
         """Give each gene the value that its rank has in a training sample.
@@ -60,6 +80,21 @@ class RankScale:
                 order = np.where(detected, values, bottom + level).argsort()
                 scaled[row, columns[order]] = target
         return scaled
+
+
+def expressed_genes(profile: Profile) -> np.ndarray:
+    """The genes worth modelling: measured in most samples, and not silent in nearly all."""
+    measured = (~np.isnan(profile.log2)).mean(axis=0)
+    detected = np.isfinite(profile.log2).mean(axis=0)
+    return profile.genes[(measured >= MIN_MEASURED) & (detected >= MIN_DETECTED)]
+
+
+def _relative(log2: np.ndarray) -> np.ndarray:
+    upper = [
+        np.quantile(row[seen], 0.75) if (seen := np.isfinite(row)).any() else 0 for row in log2
+    ]
+    relative = log2 - np.array(upper, np.float32)[:, None]
+    return np.log2(np.exp2(relative.clip(max=60)) + 2**FLOOR)
 
 
 def _length_slope(values: np.ndarray, trends: np.ndarray, usable: np.ndarray) -> np.float32:

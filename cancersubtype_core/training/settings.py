@@ -1,7 +1,7 @@
 """What a training run is told, and how it reports back."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -34,6 +34,15 @@ class Settings:
     seed: int = 0
     device: str = "auto"
     gene_sets: GeneSets | None = None  # None is all of MSigDB
+    signature: tuple[int, ...] = ()  # Entrez genes by which the classes are defined, if any
     epochs: int | None = None  # None is the method's own number
     # Called at least every second or so; an exception that it raises cancels the run.
     progress: Callable[[Progress], None] = lambda _: None
+
+    def part(self, name: str, index: int, parts: int) -> "Settings":
+        """The settings for one of several equal parts, whose progress is told as the whole's."""
+
+        def report(step: Progress) -> None:
+            self.progress(Progress(f"{name}: {step.stage}", (index + step.done) / parts, step.loss))
+
+        return replace(self, progress=report)

@@ -1,0 +1,89 @@
+"""Find samples that repeat one another, or one of a model's training tumours."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+WIDTH = 256  # sums over this many groups of genes keep distances to within a tenth
+NEIGHBOURS = 8  # a sample's usual distance is that to this neighbour, past any replicates
+# Squared distances as shares of the usual one. Two patients' tumours lie above 0.4.
+REPLICATE_SHARE, IDENTICAL_SHARE = 0.3, 0.02
+SHARED_PATTERNS = 40  # what tumours have in common lies in about this many components
+MATCH_COSINE = 0.55  # between unrelated tumours it is 0 ± 0.07
+BLOCK = 512
+
+
+def sketch(values: np.ndarray, genes: np.ndarray) -> np.ndarray:
+    """Samples × WIDTH signed sums of genes, whose squared length is the mean square per gene."""
+    # Multiplicative hashing: a gene's group and sign are the same in every release and model.
+    hashed = (genes.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(40)
+    signs = np.where(hashed & np.uint64(1 << 12), 1, -1).astype(np.float32)
+    groups = (hashed % np.uint64(WIDTH)).astype(np.intp)
+    sums = np.zeros((len(values), WIDTH), np.float32)
+    for row, sample in enumerate(values):
+        measured = ~np.isnan(sample)
+        weights = np.where(measured, sample, 0) * signs
+        sums[row] = np.bincount(groups, weights, WIDTH) / np.sqrt(max(measured.sum(), 1))
+    return sums
+
+
+def first_of_replicates(sketches: np.ndarray, usual: float | None = None) -> np.ndarray:
+    """For each sample, the first row that is nearly identical to it; its own if none is earlier.
+
+    `usual` is the distance between different patients, for files too small to show it.
+    """
+    own = _neighbour_distances(sketches)
+    usual = float(np.median(own)) if usual is None else usual
+    if len(sketches) <= NEIGHBOURS:
+        own = (
+            np.minimum(own, usual) if len(sketches) > NEIGHBOURS // 2 else np.full_like(own, usual)
+        )
+    limits = np.maximum(REPLICATE_SHARE * own, IDENTICAL_SHARE * usual + 1e-4)
+    first = np.arange(len(sketches))
+    for start in range(0, len(sketches), BLOCK):
+        rows = slice(start, start + BLOCK)
+        close = _distances(sketches[rows], sketches) <= np.minimum(limits[rows, None], limits)
+        first[rows] = np.minimum(first[rows], np.where(close.any(1), close.argmax(1), len(first)))
+    for row in range(len(first)):
+        first[row] = first[first[row]]
+    return first
+
+
+@dataclass(frozen=True)
+class Fingerprints:
+    """What is peculiar to each training tumour, too coarse to give back any gene's value."""
+
+    patterns: np.ndarray  # shared patterns × WIDTH, taken out before comparing
+    prints: np.ndarray  # tumours × WIDTH, int8
+    usual_distance: float
+
+    @classmethod
+    def fit(cls, sketches: np.ndarray) -> Fingerprints:
+        axes = np.linalg.svd(sketches, full_matrices=False)[2]
+        patterns = axes[: min(SHARED_PATTERNS, len(sketches) // 4)]
+        prints = _peculiar(sketches, patterns)
+        prints *= 127 / np.abs(prints).max(axis=1, keepdims=True).clip(1e-9)
+        usual = float(np.median(_neighbour_distances(sketches)))
+        return cls(patterns, prints.round().astype(np.int8), usual)
+
+    def match(self, sketches: np.ndarray) -> np.ndarray:
+        """Whether each sample is one of the training tumours."""
+        known = _peculiar(self.prints.astype(np.float32), self.patterns)
+        return (_peculiar(sketches, self.patterns) @ known.T).max(axis=1) > MATCH_COSINE
+
+
+def _peculiar(sketches: np.ndarray, patterns: np.ndarray) -> np.ndarray:
+    left = sketches - sketches @ patterns.T @ patterns
+    return left / np.linalg.norm(left, axis=1, keepdims=True).clip(1e-9)
+
+
+def _distances(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    return (first**2).sum(axis=1)[:, None] + (second**2).sum(axis=1) - 2 * first @ second.T
+
+
+def _neighbour_distances(sketches: np.ndarray) -> np.ndarray:
+    rank = min(NEIGHBOURS, len(sketches) - 1)
+    blocks = np.array_split(sketches, len(sketches) // BLOCK + 1)
+    return np.concatenate([np.partition(_distances(b, sketches), rank)[:, rank] for b in blocks])

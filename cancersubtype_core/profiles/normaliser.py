@@ -1,0 +1,98 @@
+"""The default way from any values to fold changes: ranks, a reference, then the factor model."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cancersubtype_core.profiles.factors import FactorModel, Restored
+from cancersubtype_core.profiles.mix import ClassGeometry
+from cancersubtype_core.profiles.profile import Profile
+from cancersubtype_core.profiles.ranks import RankScale
+from cancersubtype_core.profiles.reference import Reference, mostly_measured
+
+MIN_BATCH = 8  # with fewer samples, their own biology outweighs what they show of the platform
+# What is left of a foreign platform's shift after the known effects are gone, in s.d. of the
+# discriminant scores. Even the training platform shifts a little from study to study.
+FOREIGN_SHIFT, OWN_SHIFT = 0.35, 0.1
+RATIO_SHIFT = 1.5  # log ratios to a reference RNA are shifted by that RNA's whole biology
+FOREIGN_MISFIT = 0.1  # log2²; at this misfit a platform counts as half foreign
+GAIN_PRIOR = 20  # samples' worth of belief that a gene's gain is the platform's overall gain
+
+
+@dataclass(frozen=True)
+class Normaliser:
+    scale: RankScale
+    factors: FactorModel
+    geometry: ClassGeometry
+    class_means: np.ndarray  # classes × genes, as fold changes
+
+    def transform(self, profile: Profile, reference: Reference) -> tuple[Restored, np.ndarray]:
+        """The restored samples, and the variance of each one's scores that remains in doubt."""
+        residuals = self.scale.residuals(profile)
+        if reference.offset is None:
+            self._rescale_centred(residuals, profile)
+        else:
+            residuals = (residuals - reference.offset) * reference.gain
+        restored = self.factors.restore(residuals, self.geometry.readout)
+        if reference.offset is not None:
+            return restored, restored.lost + reference.doubt
+        return restored, restored.lost + self._shift(restored.misfit, profile.units) ** 2
+
+    def learn(self, profile: Profile) -> Reference:
+        """Each gene's offset and gain on this batch's platform, allowing for its mix of classes."""
+        if len(profile) < MIN_BATCH:
+            return Reference()
+        residuals, centred = self.scale.residuals(profile), bool(profile.centred[0])
+        residuals, usable = mostly_measured(residuals)
+        mean, variance = residuals.mean(axis=0), residuals.var(axis=0, ddof=1)
+        means = self.class_means.astype(np.float32)
+        between = self.geometry.shares @ means**2
+        within = np.maximum(self.scale.spread**2 - between, self.factors.noise)
+
+        # The overall gain comes from the genes that say least about class, so from any mix alike.
+        neutral = usable & (between / within <= np.median((between / within)[usable]))
+        overall = np.sqrt(within[neutral].sum() / max(variance[neutral].sum(), 1e-9))
+        unit = self._gain(variance, within + between, overall, len(profile)) if centred else 1
+        # The mean shows the platform without the samples' own noise.
+        middle = self.factors.restore((mean * unit)[None])
+        about = self.factors.restore((residuals - mean) * (unit if centred else overall))
+        scores = (middle.biology + about.biology) @ self.geometry.readout
+        sampling = self.factors.noise[usable].mean() / len(profile)
+        misfit = self._unexplained(middle, usable) - sampling
+        shift = self._shift(np.maximum([misfit], 0), profile.units[:1])[0]
+        mix = self.geometry.estimate(scores, shift if centred or self.scale.absolute else 100)
+
+        expected = within + mix.shares @ means**2 - (mix.shares @ means) ** 2
+        gain = self._gain(variance, expected, overall, len(profile))
+        biology = np.linalg.lstsq(self.geometry.centres.T, mix.centre, rcond=1e-4)[0] @ means
+        offset = (mean - biology / gain).astype(np.float32)
+        return Reference("auto", "", len(profile), centred, offset, gain, mix.doubt)
+
+    def _unexplained(self, middle: Restored, usable: np.ndarray) -> float:
+        return float((middle.leftover[0, usable] ** 2).mean())
+
+    @staticmethod
+    def _gain(variance: np.ndarray, expected: np.ndarray, overall: float, count: int) -> np.ndarray:
+        pooled = (count * variance * overall**2 + GAIN_PRIOR * expected) / (count + GAIN_PRIOR)
+        return (overall * np.sqrt(expected / pooled)).astype(np.float32)
+
+    @staticmethod
+    def _shift(misfit: np.ndarray, units: np.ndarray) -> np.ndarray:
+        foreign = misfit / (misfit + FOREIGN_MISFIT)
+        return np.select(
+            [units == "z-scores", units == "centred"],
+            [FOREIGN_SHIFT, FOREIGN_SHIFT + (RATIO_SHIFT - FOREIGN_SHIFT) * foreign**2],
+            OWN_SHIFT + (FOREIGN_SHIFT - OWN_SHIFT) * foreign,
+        )
+
+    def _rescale_centred(self, residuals: np.ndarray, profile: Profile) -> None:
+        """Z-scores, or log ratios in any base → the training cohort's spread, sample by sample."""
+        spread = self.scale.spread
+        residuals[profile.units == "z-scores"] *= spread
+        for row in np.flatnonzero(profile.units == "centred"):
+            if (seen := np.abs(residuals[row]) > 0).any():
+                residuals[row] *= np.linalg.norm(spread[seen]) / np.linalg.norm(
+                    residuals[row, seen]
+                )

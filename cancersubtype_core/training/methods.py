@@ -1,0 +1,63 @@
+"""The methods that can be trained by name."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib import import_module
+
+from cancersubtype_core.errors import InputError
+from cancersubtype_core.networks.classifier import Classifier
+from cancersubtype_core.training.settings import Labelled, Settings
+
+Fit = Callable[[Labelled, Settings], Classifier]
+
+
+@dataclass(frozen=True)
+class Method:
+    title: str
+    description: str
+    module: str  # imported on first use, so that listing the methods loads no torch
+    function: str
+
+    @property
+    def fit(self) -> Fit:
+        return getattr(import_module(f"cancersubtype_core.training.{self.module}"), self.function)
+
+
+METHODS = {
+    "default": Method(
+        "CancerSubtype",
+        "Genes and spectra, made robust to platform and unit. The most accurate, and quick.",
+        "robust",
+        "fit_robust",
+    ),
+    "deepcc": Method(
+        "DeepCC",
+        "As published: every gene set into five tanh layers. Slow without a GPU.",
+        "published",
+        "fit_deepcc",
+    ),
+    "deepcms": Method(
+        "DeepCMS",
+        "As published: SMOTE, the best 2,000 gene sets, five SELU layers.",
+        "published",
+        "fit_deepcms",
+    ),
+    "ppi-cnn": Method(
+        "PPI-CNN",
+        "Expression drawn on the protein-interaction network, read by a slim convolutional network.",
+        "ppi",
+        "fit_ppi_cnn",
+    ),
+    "ppi-cnn-published": Method(
+        "PPI-CNN, full size",
+        "The network as published. Slow without a GPU.",
+        "ppi",
+        "fit_published_ppi_cnn",
+    ),
+}
+
+
+def method_named(name: str) -> Method:
+    if name not in METHODS:
+        raise InputError(f"There is no method {name!r}. Choose one of {', '.join(METHODS)}.")
+    return METHODS[name]

@@ -1,0 +1,68 @@
+"""Boil a training cohort down to what its model may keep of it."""
+
+import numpy as np
+import pandas as pd
+
+from cancersubtype_core.card import Card
+from cancersubtype_core.checks.duplicates import Fingerprints, sketch
+from cancersubtype_core.cohort import ReferenceCohort, SurvivalCurves
+from cancersubtype_core.networks.classifier import Classifier, Prediction
+from cancersubtype_core.profiles.profile import regene
+from cancersubtype_core.spectra.scores import Scorer
+from cancersubtype_core.training.selection import best, usable_sets
+from cancersubtype_core.training.settings import Labelled, Settings
+
+MIN_SET_GENES = 10  # a smaller set's score is one or two genes'
+BEST_SETS = 15  # kept per deep feature and sign: overall, and again among curated pathways
+MAX_TUMOURS_FOR_SETS = 600  # a correlation is known to ±0.04 by then
+
+
+def reference_cohort(
+    classifier: Classifier,
+    cohort: Labelled,
+    found: Prediction,
+    calls: np.ndarray,
+    card: Card,
+    survival: SurvivalCurves | None,
+    settings: Settings,
+) -> ReferenceCohort:
+    genes, fold_changes = classifier.genes, found.fold_changes
+    markers = pd.DataFrame(regene(fold_changes, genes, np.array(card.markers, int)))
+    signature = pd.DataFrame(regene(fold_changes, genes, np.array(card.signature, int)))
+    names, correlations = _correlated_sets(genes, found, settings)
+    # Rows are sorted by their own content, so that their order says nothing about the file's.
+    sketches = sketch(fold_changes, genes)
+    order = np.argsort(found.deep_features[:, 0], kind="stable")
+    return ReferenceCohort(
+        calls[order].astype(np.int16),
+        found.deep_features[order].astype(np.float16),
+        names,
+        correlations.astype(np.float16),
+        markers.quantile(np.linspace(0, 1, 101)).to_numpy(np.float32).T,
+        signature.groupby(cohort.codes).mean().to_numpy(np.float32),
+        Fingerprints.fit(sketches[np.argsort(sketches[:, 0])]),
+        survival,
+    )
+
+
+def _correlated_sets(
+    genes: np.ndarray, found: Prediction, settings: Settings
+) -> tuple[tuple[str, ...], np.ndarray]:
+    gene_sets = usable_sets(settings.gene_sets, genes, smallest=1)
+    gene_sets = gene_sets.take(gene_sets.sizes >= min(MIN_SET_GENES, gene_sets.sizes.max()))
+    rows = slice(None, None, (len(found.logits) - 1) // MAX_TUMOURS_FOR_SETS + 1)
+    spectra = Scorer(gene_sets, genes)(found.fold_changes[rows], settings.device)
+    correlations = _unit_columns(found.deep_features[rows]).T @ _unit_columns(spectra)
+    collections = pd.Series(gene_sets.collections)
+    pathways = collections.str.startswith("C2:CP").to_numpy()
+    # Hallmarks and curated pathways are what a clinician can read, so they are kept on their own.
+    kept = [np.flatnonzero(collections == "H")]
+    for signed in (*correlations, *-correlations):
+        kept += [best(signed, BEST_SETS), best(np.where(pathways, signed, signed - 2), BEST_SETS)]
+    chosen = np.unique(np.concatenate(kept))
+    return gene_sets.take(chosen).names, correlations[:, chosen]
+
+
+def _unit_columns(values: np.ndarray) -> np.ndarray:
+    centred = values - values.mean(axis=0)
+    return centred / np.linalg.norm(centred, axis=0).clip(1e-9)
