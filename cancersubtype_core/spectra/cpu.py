@@ -11,6 +11,7 @@ from cancersubtype_core.spectra.lanes import double, load, lookup, network, spre
 from cancersubtype_core.spectra.tiles import BLOCK, LANES, TIE, Tiles
 
 CHUNK = 8  # samples per task: enough to hide Python's overhead, few enough to share out evenly
+_CACHE_LINE = 64
 _MAGNITUDE = 0x7FFFFFFF  # a float32's bits without its sign
 
 
@@ -116,6 +117,14 @@ def _walk(
 
 
 @_kernel
+def _aligned_rows(count: int, like: np.ndarray) -> np.ndarray:
+    """Rows that start on a cache line, so that no vector straddles two."""
+    cells = np.empty(count * LANES + _CACHE_LINE, like.dtype)
+    first = -np.int64(cells.ctypes.data) % _CACHE_LINE // like.itemsize
+    return cells[first : first + count * LANES].reshape(count, LANES)
+
+
+@_kernel
 def _score(
     values: np.ndarray,
     order: np.ndarray,
@@ -126,8 +135,8 @@ def _score(
 ) -> None:
     genes = values.shape[1]
     ranks, weights = np.empty(genes + 1, tiles.dtype), np.empty(genes + 1, np.float32)
-    tallest = (starts[1] if len(sets) else 0, LANES)
-    tile, hits = np.empty(tallest, tiles.dtype), np.empty(tallest, np.float32)
+    tallest = starts[1] if len(sets) else 0
+    tile, hits = _aligned_rows(tallest, ranks), _aligned_rows(tallest, weights)
     extremes = np.empty((3, LANES))
     for sample in range(len(values)):
         # Unmeasured genes share the rank after the last measured one, and have no weight.

@@ -52,10 +52,11 @@ def to_gmt(gene_sets: GeneSets) -> str:
 
 def _rows(source: FileSource) -> Iterator[tuple[str, list[str]]]:
     for file in unpack(source):
-        for line in read_lines(open_text(file)):
-            name, *cells = (cell.strip(' "\n') for cell in line.split("\t"))
-            if name and not name.startswith("#"):
-                yield name, [gene for gene in cells[1:] if gene]
+        with open_text(file) as text:
+            for line in read_lines(text):
+                name, *cells = (cell.strip(' "\n') for cell in line.split("\t"))
+                if name and not name.startswith("#"):
+                    yield name, [gene for gene in cells[1:] if gene]
 
 
 def _known_genes(labels: np.ndarray) -> np.ndarray:

@@ -1,0 +1,75 @@
+"""The steps that several commands share: from options to samples, columns and calls."""
+
+from argparse import Namespace
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+
+from cancersubtype_core.classify import classify
+from cancersubtype_core.cli.output import tell
+from cancersubtype_core.clinical import match_samples
+from cancersubtype_core.errors import InputError
+from cancersubtype_core.expression import Expression, read_expression
+from cancersubtype_core.library import AUTO
+from cancersubtype_core.model import Model, load_model
+from cancersubtype_core.result import DEFAULT_THRESHOLD, Result
+from cancersubtype_core.summary import listed
+
+
+def classify_files(options: Namespace) -> Result:
+    model = chosen_model(options.model)  # a mistyped name is refused before a long read
+    return call(read_expression(options.files, scale=options.scale), model, options)
+
+
+def chosen_model(name: str) -> Model | str:
+    return name if name == AUTO else load_model(name)
+
+
+def call(expression: Expression, model: Model | str, options: Namespace) -> Result:
+    batches = None
+    if options.batch:
+        batches = _batches(options.batch, options.batch_column, expression)
+    return classify(
+        expression,
+        model,
+        reference=options.reference,
+        threshold=DEFAULT_THRESHOLD if options.threshold is None else options.threshold,
+        batches=batches,
+        anyway=options.classify_anyway,
+    )
+
+
+def _batches(source: str, column: str | None, expression: Expression) -> pd.Series:
+    table = match_samples(source, expression.values.columns).table
+    wanted = (column or "batch").casefold()
+    if column is not None or table.shape[1] > 1:
+        found = table.loc[:, table.columns.str.casefold() == wanted]
+    else:
+        found = table
+    if found.empty:
+        raise InputError(
+            f"The batch table has no column “{column or wanted}” beside the samples' names. Name "
+            f"one with --batch-column: {listed(table.columns) or 'it has none'}."
+        )
+    return found.iloc[:, 0]
+
+
+def tell_what_was_read(expression: Expression, model_genes: np.ndarray | None = None) -> None:
+    """Told once nothing can be refused any more, so that a refusal is the only message."""
+    for label, value in expression.facts(model_genes):
+        tell(f"{label}: {value}")
+    for note in expression.summary.notes:
+        tell(f"Note: {note}")
+
+
+def tell_what_was_called(result: Result) -> None:
+    tell_what_was_read(result.expression, result.model.genes)
+    for column in ("model", "reference", "call"):
+        counts = Counter(result.table[column]).most_common()
+        tell(f"{column.capitalize()}: " + ", ".join(f"{name} ({n:,})" for name, n in counts))
+    if warned := (result.table["warnings"] != "").sum():
+        tell(f"Samples with warnings: {warned:,}")
+    for part in result.parts.values() or [result]:
+        if part.model.card.caveat:
+            tell(f"Note: {part.model.card.caveat}")

@@ -1,0 +1,56 @@
+"""`cancersubtype spectra`."""
+
+from argparse import Namespace
+from collections.abc import Iterator
+
+import pandas as pd
+
+from cancersubtype_core.classify import classify
+from cancersubtype_core.cli.inputs import tell_what_was_read
+from cancersubtype_core.cli.output import check_outputs, tell, write
+from cancersubtype_core.errors import InputError
+from cancersubtype_core.export import to_tsv
+from cancersubtype_core.expression import Expression, read_expression
+from cancersubtype_core.library import AUTO
+from cancersubtype_core.profiles.cohort_mean import fold_changes_from_mean
+from cancersubtype_core.spectra.gmt import read_gmt
+from cancersubtype_core.spectra.scores import enrichment_scores
+
+DECIMALS = 6  # all that single precision holds
+SCORES_PER_PART = 5_000_000  # the text of 10,000 spectra is 3 GB, so it is never held whole
+
+
+def run(options: Namespace) -> None:
+    check_outputs(options, options.output)
+    gene_sets = read_gmt(options.gene_sets) if options.gene_sets else None
+    expression = read_expression(options.files, scale=options.scale)
+    fold_changes, background = _fold_changes(expression, options.model)
+    write(options.output, _as_text(enrichment_scores(fold_changes, gene_sets)))
+    tell_what_was_read(expression)
+    tell(f"Compared with: {background}, on {len(fold_changes):,} genes")
+
+
+def _fold_changes(expression: Expression, model: str | None) -> tuple[pd.DataFrame, str]:
+    samples = expression.values.columns
+    if model is None and len(samples) > 1:
+        return fold_changes_from_mean(expression), f"the mean of these {len(samples):,} samples"
+    result = classify(expression, model or AUTO, reference="builtin", anyway=model is not None)
+    if len(samples) == 1:
+        result = result.part_of(samples[0])
+    refused = result.table[result.table["nearest"] == ""]
+    if len(refused):
+        raise InputError(
+            f"{refused.index[0]} cannot be compared with the model {result.model.card.name}. "
+            f"{refused['reason'].iloc[0]} Choose another --model, or give several samples without "
+            "one to compare them with their mean."
+        )
+    return result.fold_changes.T, f"the reference of the model {result.model.card.name}"
+
+
+def _as_text(scores: pd.DataFrame) -> Iterator[bytes]:
+    """A row per set: a spreadsheet has too few columns for MSigDB."""
+    table = scores.T.rename_axis("gene_set")
+    yield (header := to_tsv(table.iloc[:0]))
+    rows = SCORES_PER_PART // len(scores)
+    for first in range(0, len(table), rows):
+        yield to_tsv(table.iloc[first : first + rows].round(DECIMALS)).removeprefix(header)

@@ -1,0 +1,50 @@
+import re
+import tomllib
+import zipfile
+from pathlib import Path
+
+import pytest
+from hatchling.build import build_wheel
+from packaging.requirements import Requirement
+
+ROOT = Path(__file__).parents[1]
+
+
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(ROOT)
+        with zipfile.ZipFile(folder / build_wheel(str(folder))) as archive:
+            return set(archive.namelist())
+
+
+def test_the_wheel_adds_only_its_two_packages(wheel):
+    top = {name.split("/")[0] for name in wheel if ".dist-info/" not in name}
+    assert top == {"cancersubtype_core", "cancersubtype_ui"}
+
+
+@pytest.mark.parametrize(
+    ("home", "pattern"),
+    [
+        ("cancersubtype_ui/app/", "app.py"),
+        ("cancersubtype_ui/app/", "pages/*.py"),
+        ("cancersubtype_ui/app/", ".streamlit/config.toml"),
+        ("cancersubtype_core/", "pretrained/*.safetensors"),
+        ("cancersubtype_core/", "pretrained/knowledge/*"),
+        ("cancersubtype_core/", "pretrained/examples/*"),
+        ("", "cancersubtype_core/report/templates/*"),
+        ("", "cancersubtype_ui/*.*"),
+    ],
+)
+def test_the_wheel_carries_what_the_app_needs(wheel, home, pattern):
+    wanted = {home + path.relative_to(ROOT).as_posix() for path in ROOT.glob(pattern)}
+    assert wanted and wanted <= wheel
+
+
+def test_every_dependency_is_pinned_within_its_range():
+    pins = dict(re.findall(r"^(\S+)==(\S+)$", (ROOT / "requirements.txt").read_text(), re.M))
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    ranges = {each.name: each.specifier for each in map(Requirement, project["dependencies"])}
+    assert pins.keys() == ranges.keys()
+    assert [name for name, version in pins.items() if version not in ranges[name]] == []
