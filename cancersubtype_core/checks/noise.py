@@ -8,7 +8,7 @@ import numpy as np
 
 from cancersubtype_core.profiles.profile import Profile, by_measured_genes
 
-MIN_GENES_TO_CORRELATE = 50  # among fewer, noise often correlates as well as an array does
+MIN_GENES_TO_CORRELATE = 200  # among fewer, noise often correlates as well as an array does
 MIN_GENES_FOR_STRUCTURE = 400  # among fewer, a real tumour often shows no more than noise
 
 

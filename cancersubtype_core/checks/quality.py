@@ -10,7 +10,7 @@ from cancersubtype_core.profiles.profile import Profile
 TOP_GENES = 20
 CODING_GENES = 20_000  # longer gene lists add mostly silent genes, which draw no reads
 MIN_GENES_FOR_TOP_SHARE = 2_000  # on a panel, twenty genes rightly hold most of the signal
-MIN_STEADY_GENES = 50
+MIN_STEADY_GENES = 30
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ MEASURED_HERE = {
     "dropout": Measure(
         "Dropout",
         ".1%",
-        "The share of always-expressed genes that were not detected; it rises in a shallow or "
+        "The share of weak but ever-present genes that were not detected; it rises in a shallow or "
         "degraded library.",
     ),
     "top_share": Measure(

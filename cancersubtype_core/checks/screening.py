@@ -11,15 +11,12 @@ from cancersubtype_core.checks.markers import Markers, Panel
 from cancersubtype_core.checks.noise import Coexpression, abundance_fit
 from cancersubtype_core.checks.quality import MEASURED_HERE, technical_quality
 from cancersubtype_core.checks.tissues import TissueMap
-from cancersubtype_core.checks.verdict import Scope, verdict
+from cancersubtype_core.checks.verdict import HIGH_DROPOUT, Scope, verdict
 from cancersubtype_core.expression import Expression
 from cancersubtype_core.profiles.profile import Profile, regene
 from cancersubtype_core.profiles.ranks import FLOOR, RankScale
 
 CHUNK = 128  # samples at a time: 30 MB of a file that lists 60,000 genes
-# Genes that every tissue expresses: within 8-fold of the upper quartile, varying under 2-fold.
-STEADY_LEVEL, STEADY_SPREAD = -3.0, 1.0
-DEEP_DROPOUT = 0.08  # cell lines lack up to 4% of those genes, however deep
 
 
 @dataclass(frozen=True)
@@ -41,6 +38,7 @@ class Screening:
     stroma: Panel | None
     lineages: tuple[Panel, ...]
     coexpression: Coexpression
+    steady: np.ndarray  # genes that every tissue expresses, but weakly: the first to drop out
     genes: np.ndarray  # the training cohort's, for the next two
     level: np.ndarray | None  # mean log2 abundance
     normal_contrast: np.ndarray | None  # log2 of the organ's normal tissue over the mean tumour
@@ -68,8 +66,7 @@ class Screening:
     def _measure(self, expression: Expression, rows: slice) -> pd.DataFrame:
         profile = Profile.of(expression, expression.values.index.to_numpy(), rows)
         scale = self.scale
-        steady = scale.genes[(scale.level > STEADY_LEVEL) & (scale.spread < STEADY_SPREAD)]
-        quality = technical_quality(profile, _depth(expression, rows), steady)
+        quality = technical_quality(profile, _depth(expression, rows), self.steady)
         # Centred values say nothing about abundance, so for these checks nothing was measured.
         absolute = profile.on(scale.genes).log2.copy()
         absolute[profile.centred] = np.nan
@@ -85,7 +82,7 @@ class Screening:
         for panel in self.lineages:
             lineage[panel.excess(scaled, scale.genes) > panel.limit] = panel.name
         # Only in a deep sample does an undetected gene prove to be silent.
-        silent = np.isneginf(absolute) & (quality[["dropout"]].to_numpy() <= DEEP_DROPOUT)
+        silent = np.isneginf(absolute) & (quality[["dropout"]].to_numpy() <= HIGH_DROPOUT)
         lacks_stroma = np.zeros(len(profile), bool)
         if self.stroma:
             excess = self.stroma.excess(np.where(silent, FLOOR, scaled), scale.genes)

@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 from cancersubtype_core.checks.quality import TOP_GENES
 from cancersubtype_core.checks.tissues import Tissue
 
-MIN_ABUNDANCE_FIT = 0.25  # shuffled genes stay near 0; arrays of any tissue reach 0.5
+MIN_ABUNDANCE_FIT = 0.15  # shuffled genes give 0; whole arrays 0.5, panels of variable genes less
 MIN_STRUCTURE = 3.0  # noise exceeds this F ratio about once in 500 samples
 
 # Per gene; a whole transcriptome has 20,000, so these are 100,000 and 2 million reads.
 FEWEST_READS, FEW_READS = 5, 100
-# The same depths where the unit hides the reads, as shares of always-expressed genes at zero.
-WORST_DROPOUT, HIGH_DROPOUT = 0.3, 0.03
+# Where the unit hides the reads: the dropout at about 100,000 and at about 700,000 reads.
+WORST_DROPOUT, HIGH_DROPOUT = 0.55, 0.06
 HIGH_TOP_SHARE = 0.75  # mitochondrial genes alone can take half of a sound TPM profile
 
 DECISIVE = 4.0  # log likelihood ratio, about 50 to 1
@@ -22,6 +22,7 @@ SURE_POWER = 8.0  # from here the cosine is the tissue's, not the noise's
 MIN_FIT = 0.5  # below this cosine, three quarters of a sample's tissue signal is something else
 CLEAR_FIT, CLEAR_STRENGTH = 0.8, 0.5  # tissues that the atlas lacks fall short of one or both
 MAX_MARKER_ERROR = 0.2  # the limit lies 2.5 such errors from both the cancer and the others
+MARKER_ERRORS = 2  # standard errors by which markers may fall short
 MOSTLY_NORMAL = 0.85  # tumour-adjacent tissue is estimated at 0.9 or more
 MUCH_NORMAL = 0.25  # the least that nine in ten 30% mixtures are estimated at
 TOO_DILUTE = 0.75  # under a quarter of the usual tumour content
@@ -120,13 +121,14 @@ def _centred(scope: Scope) -> Verdict:
 
 
 def _unchecked(why: str, scope: Scope) -> str:
-    return f"Tissue was not checked, as {why}; the call holds only if this is {scope.cancer}."
+    caution = f"a call means nothing for a tissue unlike {scope.cancer}"
+    return f"Tissue was not checked, as {why}; {caution}."
 
 
 def _shortage(row: Row) -> str:
     if row.reads_per_gene < FEW_READS:
         return f"This sample has only {row.depth:,.0f} reads."
-    return f"{row.dropout:.0%} of the genes that every tissue expresses were not detected."
+    return f"{row.dropout:.0%} of the weak genes that every tissue expresses were not detected."
 
 
 def _own_match(row: Row) -> _Match:
@@ -167,8 +169,8 @@ def _foreign(row: Row, scope: Scope, tissues: tuple[Tissue, ...]) -> Verdict | N
     if outmatched and row.rival_power >= SURE_POWER:
         fit = sqrt(max(1 - row.rival_fit**2, 0))  # at best, for a cancer that is not on the map
     # The two kinds of evidence add up: the poorer the fit, the higher the markers must be.
-    if row.marker_level + row.marker_error < scope.marker_limit + CLEAR_FIT - fit:
-        return Verdict("out_of_scope", f"{unlike} the genes that mark that cancer are low.")
+    if row.marker_level + MARKER_ERRORS * row.marker_error < scope.marker_limit + CLEAR_FIT - fit:
+        return Verdict("out_of_scope", f"{unlike} the genes that should mark it are low.")
     return None
 
 
@@ -181,5 +183,5 @@ def _is_clear_rival(row: Row) -> bool:
 
 
 def _normal(tissue: Tissue, scope: Scope, content: float = nan) -> Verdict:
-    reason = f"This looks like {tissue.name} tissue, with little or no {scope.cancer} in it."
+    reason = f"This looks like {tissue.name} tissue rather than {scope.cancer}."
     return Verdict("out_of_scope", reason, is_normal=True, normal_content=content)

@@ -30,6 +30,8 @@ KIN_FIT, KIN_STRENGTH = 0.7, 0.55
 KIN_SHARE = 0.2  # of one class: more than mislabelled or ambiguous tumours make up
 POSSIBLE_SHARE = 0.4  # of a cohort with few genes; chance scatters its votes more widely
 NORMAL_CLASS_SHARE = 0.75  # a normal-like class of tumours stays well below this
+# Genes near this level draw about three reads in a million, and these vary little between tumours.
+STEADY_LEVEL, STEADY_SPREAD = -4.0, 0.75
 PATTERN_GENES, PATTERNS = 3000, 8
 SAMPLES_PER_PATTERN = 3  # patterns from fewer are single samples
 
@@ -74,6 +76,7 @@ def fit_screening(
     markers = fit_markers(atlas, kin | possible, scale, profile, classes) if learns_tissue else None
     floored = np.where(np.isneginf(log2), FLOOR, scaled)
     stroma, lineages = fit_panels(atlas, floored, checked.genes) if absolute else (None, ())
+    weak = np.abs(atlas.scale.level - STEADY_LEVEL) < 1
     screening = Screening(
         Scope(card.cancer, 0.0, tuple(sorted(possible)), accepts_normal, card.finds_tumour_type),
         checked,
@@ -82,6 +85,7 @@ def fit_screening(
         stroma,
         lineages,
         _fit_coexpression(scale.genes, whole),
+        atlas.scale.genes[weak & (atlas.scale.spread < STEADY_SPREAD)],
         scale.genes,
         whole.mean(axis=0).astype(np.float16) if absolute else None,
         normal_contrast(tissue_map, scale.genes, whole) if learns_tissue else None,

@@ -8,7 +8,7 @@ import pandas as pd
 from cancersubtype_core.checks.atlas import Atlas, scale_on
 from cancersubtype_core.checks.markers import Markers, Panel
 from cancersubtype_core.checks.tissues import TissueMap
-from cancersubtype_core.checks.verdict import CLEAR_FIT, SURE_POWER
+from cancersubtype_core.checks.verdict import CLEAR_FIT, MARKER_ERRORS, SURE_POWER
 from cancersubtype_core.profiles.profile import Profile, regene
 from cancersubtype_core.profiles.ranks import RankScale
 
@@ -74,8 +74,8 @@ def marker_limit(evidence: pd.DataFrame, *, arrays: bool) -> float:
     fit = evidence["own_fit"].where(evidence["own_power"] >= SURE_POWER, CLEAR_FIT)
     weakest = (evidence["marker_level"] + fit - CLEAR_FIT).quantile(TAIL)
     limit = min(MARKER_LIMIT, MARKER_ALLOWANCE * weakest) * (ARRAY_ALLOWANCE if arrays else 1)
-    # A sample is allowed its standard error, which is to count only where genes are missing.
-    return float(limit + evidence["marker_error"].median())
+    # A sample is allowed its standard errors, which are to count only where genes are missing.
+    return float(limit + MARKER_ERRORS * evidence["marker_error"].median())
 
 
 def fit_panels(

@@ -84,7 +84,7 @@ def build_atlas(cohorts: dict[str, Cohort], without: Collection[str] = ()) -> At
             for code, names in WHOLE.items()
         ]
     )
-    scale = RankScale.fit(Profile(genes, balanced, np.zeros(len(balanced), bool)))
+    scale = RankScale.fit(Profile(genes, balanced, np.full(len(balanced), "abundance")))
     means = {
         code: [_mean(scale.transform(profile(name, genes).log2)) for name in names]
         for code, names in WHOLE.items()
