@@ -4,15 +4,19 @@ import streamlit as st
 
 from cancersubtype_ui.frame import LOGO, frame
 from cancersubtype_ui.server import keep_private
+from cancersubtype_ui.warm import start_warming
 
 PAGES = {
     "Results": [
         st.Page("pages/classify.py", title="Classify", icon=":material/upload_file:", default=True),
         st.Page("pages/patient.py", title="Patient", icon=":material/person:"),
+        st.Page("pages/report.py", title="Report", icon=":material/print:"),
     ],
     "Cohort": [
         st.Page("pages/explore.py", title="Explore", icon=":material/scatter_plot:"),
         st.Page("pages/gene_sets.py", title="Gene sets", icon=":material/hub:"),
+        st.Page("pages/survival.py", title="Survival", icon=":material/timeline:"),
+        st.Page("pages/associations.py", title="Associations", icon=":material/stacked_bar_chart:"),
     ],
     "Models": [
         st.Page("pages/models.py", title="Models", icon=":material/library_books:"),
@@ -25,4 +29,7 @@ keep_private()
 st.set_page_config(page_title="CancerSubtype", page_icon=str(LOGO), layout="wide")
 page = st.navigation(PAGES, expanded=True)
 frame()
-page.run()
+try:
+    page.run()
+finally:
+    start_warming()

@@ -16,6 +16,7 @@ class Example:
     credit: str
     expression: str  # a file in `EXAMPLES`
     clinical: str | None = None
+    labelled: bool = False  # the clinical table has published classes
 
 
 @cache

@@ -13,7 +13,6 @@ from cancersubtype_ui.uploads import uploader
 
 if TYPE_CHECKING:
     from cancersubtype_core.expression import Upload
-
     from cancersubtype_core.model import Model
 
 ADD_FILES = "add_files"
@@ -33,6 +32,14 @@ def expression_upload() -> None:
         help="CSV, TSV, Excel, parquet, GCT, h5ad, a GEO series matrix, or the output of GDC, "
         "Salmon, kallisto, RSEM, featureCounts or NanoString. Any gene IDs and any unit, with "
         "genes in rows or in columns. Several files make one cohort.",
+    )
+
+
+def add_files_choice() -> None:
+    st.toggle(
+        "Add the next files to these",
+        key=ADD_FILES,
+        help="Otherwise a new upload takes the place of the last.",
     )
 
 

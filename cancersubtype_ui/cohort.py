@@ -10,7 +10,7 @@ from cancersubtype_ui.current import choose_part, open_patient
 from cancersubtype_ui.display import panels, show_figure, show_table
 from cancersubtype_ui.downloads import result_downloads
 from cancersubtype_ui.next_steps import offer_next_steps
-from cancersubtype_ui.quality import show_cohort_quality
+from cancersubtype_ui.quality import show_quality
 from cancersubtype_ui.text import bullets, counted, escape
 
 _COLUMNS = {
@@ -50,7 +50,7 @@ def show_cohort(result: Result) -> None:
                 open_patient(samples[points[0]["point_index"]])
     with panels():
         with st.card("Sample quality"):
-            show_cohort_quality(part)
+            show_quality(part, list(part.findings.index))
         card = part.model.card
         cautions = [subtype.caution for subtype in card.classes if subtype.caution]
         if cautions or card.limits:

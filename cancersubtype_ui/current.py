@@ -14,8 +14,8 @@ from cancersubtype_ui.text import escape
 
 if TYPE_CHECKING:
     import pandas as pd
-    from cancersubtype_core.expression import Expression
 
+    from cancersubtype_core.expression import Expression
     from cancersubtype_core.result import Result
 
 CLASSIFY_PAGE = "pages/classify.py"
@@ -26,11 +26,9 @@ def whole_expression() -> Expression:
     """The upload as it was read, excluded samples and all."""
     from cancersubtype_core.expression import read_expression
 
-    now = visit()
+    now, scale = visit(), visit().scale or None
     with st.spinner("Reading the file…", show_time=True):
-        return memo(
-            "read", lambda: read_expression(now.uploads, scale=now.scale), now.scale, depth=1
-        )
+        return memo("read", lambda: read_expression(now.uploads, scale=scale), scale, depth=1)
 
 
 def current_expression() -> Expression:
@@ -38,10 +36,10 @@ def current_expression() -> Expression:
     now, whole = visit(), whole_expression()
     if not now.excluded:
         return whole
-    kept = [sample for sample in whole.samples if sample not in now.excluded]
+    kept = [sample for sample in whole.values.columns if sample not in now.excluded]
     if not kept:
         raise InputError("Every sample is excluded. Bring some back under Options on Classify.")
-    return memo("kept", lambda: whole.take(kept), now.scale, now.excluded, depth=1)
+    return memo("kept", lambda: whole.select(kept), now.scale, now.excluded, depth=1)
 
 
 def current_result() -> Result:
@@ -66,7 +64,7 @@ def current_result() -> Result:
     return memo("calls", lambda: result.with_threshold(threshold), result, threshold, depth=1)
 
 
-def require_samples(purpose: str) -> None:
+def require_samples(purpose: str, *, labelled: bool = False) -> None:
     """Without an upload, say what the page is for (`purpose`), offer the examples and stop."""
     if visit().uploads:
         return
@@ -74,7 +72,7 @@ def require_samples(purpose: str) -> None:
         st.subheader("No samples yet", anchor=False)
         st.write(f"{purpose} Upload an expression file, or start with an example.")
         st.page_link(CLASSIFY_PAGE, label="Upload a file", icon=":material/upload_file:")
-    example_cards()
+    example_cards(labelled=labelled)
     st.stop()
 
 
@@ -122,5 +120,5 @@ def _batches(expression: Expression) -> pd.Series | None:
         return None
     from cancersubtype_ui.clinical import clinical_table
 
-    clinical = clinical_table(expression.samples)
+    clinical = clinical_table(list(expression.values.columns))
     return None if clinical is None else clinical.get(column)

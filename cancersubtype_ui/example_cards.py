@@ -7,9 +7,11 @@ from cancersubtype_core.resources import EXAMPLES
 from cancersubtype_ui.state import visit
 
 
-def example_cards() -> None:
+def example_cards(*, labelled: bool = False) -> None:
+    """All examples, or only those with published labels."""
+    shown = {name: one for name, one in examples().items() if one.labelled or not labelled}
     with st.grid(len(examples()), min_column_width=200):
-        for name, example in examples().items():
+        for name, example in shown.items():
             with st.card(example.title, help=example.credit, key=f"example-{name}"):
                 st.caption(example.description)
                 st.space("stretch")

@@ -5,8 +5,11 @@ from pathlib import Path
 import streamlit as st
 from streamlit.runtime.pages_manager import PagesManager
 
+from cancersubtype_core.device import describe_device
+from cancersubtype_ui.choices import model_title
 from cancersubtype_ui.state import clear, visit
 from cancersubtype_ui.text import counted, escape
+from cancersubtype_ui.warm import wait_for_imports
 
 HERE = Path(__file__).parent
 LOGO = HERE / "logo.svg"
@@ -14,6 +17,7 @@ RESEARCH_USE = "For research use only. Not a diagnostic test."
 
 
 def frame() -> None:
+    wait_for_imports()
     st.logo(str(LOGO))
     st.html(HERE / "frame.css")
     with st.sidebar:
@@ -34,7 +38,14 @@ def page_header(title: str, lead: str = "") -> None:
 
 
 def _loaded_data() -> None:
-    uploads = visit().uploads
-    if uploads:
-        st.caption(escape(uploads[0].name) if len(uploads) == 1 else counted(len(uploads), "file"))
-    st.button("Clear my data", icon=":material/delete:", on_click=clear, width="stretch")
+    now = visit()
+    if now.uploads:
+        files = now.uploads[0].name if len(now.uploads) == 1 else counted(len(now.uploads), "file")
+        facts = {
+            "description": files,
+            "category": model_title(now.model),
+            "memory": describe_device(),
+        }
+        st.caption("  \n".join(f":material/{icon}: {escape(fact)}" for icon, fact in facts.items()))
+    if now.uploads or now.clinical or now.own_model or now.own_reference or now.training:
+        st.button("Clear my data", icon=":material/delete:", on_click=clear, width="stretch")

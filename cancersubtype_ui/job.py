@@ -20,7 +20,7 @@ Work = Callable[[Callable[[Progress], None]], T]
 
 
 class Job(Generic[T]):
-    """`work(report)`, under way. It is cancelled once nobody holds the job, as when a visit ends."""
+    """`work(report)`, under way. It stops once nobody holds the job, as when a visit ends."""
 
     def __init__(self, work: Work[T]) -> None:
         self.history = [Progress("Waiting for another training run to end", 0)]

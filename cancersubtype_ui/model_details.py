@@ -2,13 +2,13 @@
 
 import pandas as pd
 import streamlit as st
-from cancersubtype_core.spectra.gmt import to_gmt
 
 from cancersubtype_core.card import Card, Validation
 from cancersubtype_core.figures.evaluation import confusion_figure, roc_figure
 from cancersubtype_core.figures.style import class_colours
 from cancersubtype_core.genes.table import symbols
 from cancersubtype_core.model import Model
+from cancersubtype_core.spectra.gmt import to_gmt
 from cancersubtype_ui.call import show_caveats
 from cancersubtype_ui.display import download, download_table, panels, show_figure, show_table
 from cancersubtype_ui.text import bullets, counted, escape

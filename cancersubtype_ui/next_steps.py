@@ -29,14 +29,14 @@ def offer_next_steps(result: Result, samples: list[str]) -> None:
                 st.button(
                     "Classify anyway",
                     on_click=lambda: setattr(visit(), "anyway", True),
-                    help="For an organoid or a xenograft, say. Such a call is marked in every output.",
+                    help="For an organoid or a xenograft, say. Every output marks such a call.",
                 )
 
 
 def _models_to_name(result: Result, refused: pd.Series) -> tuple[str, list[str]]:
     """The tumour type gave no answer, so only the visitor can say which cancer this is."""
     cards = {name: card for name, card in shipped_cards().items() if not card.finds_tumour_type}
-    scales = dict(zip(result.expression.samples, result.expression.scales, strict=True))
+    scales = dict(zip(result.expression.values.columns, result.expression.scales, strict=True))
     which = _which(result, len(refused))
     if any(scales[sample].centred or why == "too_few_genes" for sample, why in refused.items()):
         return f"The tumour type of {which} cannot be told. Choose the cancer:", list(cards)

@@ -7,15 +7,15 @@ from cancersubtype_core.figures.markers import marker_percentiles
 from cancersubtype_core.figures.style import class_colours
 from cancersubtype_core.figures.survival import reference_caption, reference_survival_figure
 from cancersubtype_core.result import Result
-from cancersubtype_ui.among_reference import among_reference
+from cancersubtype_ui.among_reference import show_among_reference
 from cancersubtype_ui.call import show_call
 from cancersubtype_ui.display import panels, show_figure
 from cancersubtype_ui.downloads import result_downloads
 from cancersubtype_ui.next_steps import offer_next_steps
 from cancersubtype_ui.quality import show_quality
-from cancersubtype_ui.subtype_sets import subtype_sets
+from cancersubtype_ui.subtype_sets import show_subtype_sets
 from cancersubtype_ui.text import bullets, escape
-from cancersubtype_ui.why import why
+from cancersubtype_ui.why import show_why
 
 
 def show_patient(result: Result, sample: str) -> None:
@@ -27,24 +27,24 @@ def show_patient(result: Result, sample: str) -> None:
     if scored:
         with panels():
             with st.card("Among the reference tumours"):
-                among_reference(part, sample)
+                show_among_reference(part, sample)
             if curves := part.model.cohort.survival:
                 with st.card("Survival in the reference cohort"):
                     figure = reference_survival_figure(curves, class_colours(card), row["call"])
                     show_figure(figure, "reference_survival")
                     st.caption(escape(reference_caption(curves)))
         with st.card(f"Gene sets that set {escape(row['nearest'])} apart", height="content"):
-            subtype_sets(part, sample)
+            show_subtype_sets(part, sample)
     with panels():
         if scored and card.markers:
             with st.card("Key markers"):
                 show_figure(marker_percentiles(part, sample), "markers")
                 st.caption("RNA levels. They do not replace a stain or any other clinical test.")
         with st.card("Sample quality"):
-            show_quality(part, sample)
+            show_quality(part, [sample])
     if scored:
         with st.card("What drove this result", height="content"):
-            why(part, sample)
+            show_why(part, sample)
     if card.limits:
         with st.card("Limits of this model", height="content"):
             st.write(bullets(card.limits))

@@ -16,7 +16,6 @@ from cancersubtype_core.library import AUTO
 
 if TYPE_CHECKING:
     from cancersubtype_core.expression import Upload
-
     from cancersubtype_core.model import Model
     from cancersubtype_ui.training import Training
 
@@ -107,6 +106,8 @@ def memo(name: str, compute: Callable[[], T], *key: Hashable, depth: int = MEMO_
 
 def clear() -> None:
     """Forget the visitor's files, results and choices."""
+    if training := visit().training:
+        training.job.cancel()
     st.session_state.clear()
     release_uploader_bytes()
 

@@ -30,7 +30,6 @@ def _warm(importing: threading.Lock) -> None:
     with importing:
         import_module("cancersubtype_ui.patient")
         from cancersubtype_core.classify import classify
-
         from cancersubtype_core.figures.probabilities import probability_bars
         from cancersubtype_core.model import load_model
 

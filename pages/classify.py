@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from cancersubtype_ui.choices import expression_upload, model_choice, model_upload
+from cancersubtype_ui.choices import add_files_choice, expression_upload, model_choice, model_upload
 from cancersubtype_ui.current import current_result, whole_expression
 from cancersubtype_ui.display import guard
 from cancersubtype_ui.example_cards import example_cards, example_note
@@ -20,9 +20,11 @@ with st.grid(2, min_column_width=320):
         expression_upload()
     with st.container():
         model_choice()
-        tools = st.container(horizontal=True)
-        with tools.popover("Own model", icon=":material/upload:", size="small"):
-            model_upload()
+        with st.container(horizontal=True, vertical_alignment="center"):
+            with st.popover("Own model", icon=":material/upload:", size="small"):
+                model_upload()
+            if visit().uploads and not visit().example:
+                add_files_choice()
 
 if not visit().uploads:
     st.subheader("Or start with an example", anchor=False)
@@ -33,22 +35,20 @@ if not visit().uploads:
     )
 else:
     # These load pandas and plotly, which the first screen does without.
+    from cancersubtype_ui.cohort import show_cohort
     from cancersubtype_ui.options import options
+    from cancersubtype_ui.patient import show_patient
     from cancersubtype_ui.what_was_read import what_was_read
 
-    from cancersubtype_ui.cohort import show_cohort
-    from cancersubtype_ui.patient import show_patient
-
-    with tools.popover("Options", icon=":material/tune:", size="small"):
-        options()
-    with guard():
-        expression = whole_expression()
-    read = st.container()
-    result = None
+    panels = st.container(gap="xsmall")
+    expression = result = None
     with guard(stop=False):
+        expression = whole_expression()
         result = current_result()
-    with read:
-        what_was_read(expression, result)
+    with panels:
+        if expression:
+            what_was_read(expression, result)
+        options(expression)
         example_note()
     if result and len(result.table) > 1:
         show_cohort(result)

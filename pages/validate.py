@@ -1,3 +1,49 @@
-from cancersubtype_ui.frame import page_header
+"""Any model against the visitor's own labels."""
 
-page_header("Validate")
+import streamlit as st
+
+from cancersubtype_core.training.validate import evaluate
+from cancersubtype_ui.choices import model_choice
+from cancersubtype_ui.clinical import require_clinical
+from cancersubtype_ui.current import choose_part, current_result, require_samples
+from cancersubtype_ui.display import guard
+from cancersubtype_ui.evaluation import show_evaluation, show_measures
+from cancersubtype_ui.frame import page_header
+from cancersubtype_ui.labels import choose_labels, choose_mapping
+from cancersubtype_ui.state import memo
+
+page_header("Validate", "How well a model's calls agree with labels that you already have.")
+require_samples("This page scores a model against your own labels.", labelled=True)
+table = require_clinical("Give a table with the samples' names and their known classes.").table
+
+model_column, label_column = st.columns(2)
+with model_column:
+    model_choice()
+with guard():
+    result = current_result()
+card = choose_part(result).model.card
+with label_column:
+    labels = choose_labels(table, card.class_names)
+if labels is None:
+    st.info("Choose the column that holds the known classes.")
+    st.stop()
+mapping = choose_mapping(labels, card)
+seen = st.toggle(
+    "Include tumours that the model was trained on",
+    key="validate.seen",
+    persist_state="session",
+    help="A model does better on its own training tumours, so they are left out.",
+)
+
+with guard():
+    evaluation = memo(
+        "evaluation",
+        lambda: evaluate(result, labels, mapping=mapping, include_training=seen),
+        result,
+        tuple(labels.dropna().items()),
+        tuple(mapping.items()),
+        seen,
+    )
+show_evaluation(evaluation)
+with st.card("Samples whose nearest class is not their label", height="content"):
+    show_measures(evaluation.samples.query("not right").drop(columns="right"), "disagreements")

@@ -26,3 +26,15 @@ def test_the_table_itself_is_not_changed():
     table = pd.DataFrame({"note": ["=1"]})
     assert to_csv(table, index=False) == "note\n'=1\n".encode("utf-8-sig")
     assert table.loc[0, "note"] == "=1"
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_a_table_of_floats_reads_back_exactly(dtype):
+    values = np.random.default_rng(0).normal(size=(3, 4)).astype(dtype) ** 9
+    values[1, 2] = np.nan
+    table = pd.DataFrame(
+        values, pd.Index(['a,"b"', "two\nlines", "=1"], name="sample"), list("wxyz")
+    )
+    read = pd.read_csv(io.BytesIO(to_csv(table)), index_col=0, float_precision="round_trip")
+    pd.testing.assert_frame_equal(read.astype(dtype), table.rename({"=1": "'=1"}), check_exact=True)
+    assert to_tsv(table.iloc[:0]) == b"sample\tw\tx\ty\tz\n"

@@ -1,0 +1,78 @@
+"""Samples' quality beside the range of the model's training cohort."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from cancersubtype_core.checks.quality import MEASURES
+from cancersubtype_core.figures.style import ACCENT, FAINT, new_figure, plain
+from cancersubtype_core.result import Result
+
+OUTSIDE = "#D55E00"
+OVERHANG = 0.45  # in widths of the range; a value further out is drawn at this edge
+ROW_HEIGHT = 54
+
+
+def quality_ranges(result: Result, samples: Sequence[str]) -> go.Figure:
+    """A row per measure that could be told, scaled so that its reference range is the same band."""
+    quality, ranges = result.quality.loc[list(samples)], result.model.screening.ranges
+    shown = [name for name in MEASURES if name in ranges and quality[name].notna().any()]
+    figure = new_figure(
+        40 + ROW_HEIGHT * len(shown),
+        showlegend=False,
+        xaxis={"range": [-OVERHANG - 0.15, 1.15 + OVERHANG], "visible": False, "fixedrange": True},
+        yaxis={
+            "tickvals": list(range(len(shown))),
+            "ticktext": [MEASURES[name].label for name in shown],
+            "range": [len(shown) - 0.4, -0.6],
+            "showgrid": False,
+            "zeroline": False,
+            "fixedrange": True,
+        },
+    )
+    rows = np.arange(len(shown))
+    figure.add_bar(
+        x=np.ones(len(rows)),
+        y=rows,
+        orientation="h",
+        width=0.3,
+        marker_color=FAINT,
+        hoverinfo="skip",
+    )
+    figure.add_scatter(
+        x=[0, 1] * len(rows),
+        y=np.repeat(rows + 0.3, 2),
+        text=[format(end, MEASURES[name].format) for name in shown for end in ranges[name]],
+        mode="text",
+        textfont_size=11,
+        opacity=0.7,
+        hoverinfo="skip",
+    )
+    for row, name in enumerate(shown):
+        figure.add_trace(_dots(quality[name].dropna(), row, *ranges[name], MEASURES[name].format))
+    return figure
+
+
+def _dots(values: pd.Series, row: int, low: float, high: float, spec: str) -> go.Scatter:
+    alone, outside = len(values) == 1, ~values.between(low, high).to_numpy()
+    place = (values.to_numpy() - low) / max(high - low, 1e-9)
+    spread = 0 if alone else np.random.default_rng(0).uniform(-0.13, 0.13, len(values))
+    return go.Scatter(
+        x=place.clip(-OVERHANG, 1 + OVERHANG),
+        y=np.full(len(values), row) + spread,
+        mode="markers+text" if alone else "markers",
+        text=[format(value, spec) for value in values],
+        textposition="top center",
+        hovertext=[plain(sample) for sample in values.index],
+        hovertemplate="%{hovertext}: %{text}<extra></extra>",
+        marker={
+            "color": outside.astype(int),
+            "colorscale": [ACCENT, OUTSIDE],
+            "cmin": 0,
+            "cmax": 1,
+            "size": 13 if alone else 6,
+            "opacity": 1 if alone else 0.65,
+        },
+    )

@@ -1,0 +1,59 @@
+"""An evaluation's figures, alike for a training run and for a validation."""
+
+import pandas as pd
+import streamlit as st
+
+from cancersubtype_core.figures.evaluation import calibration_figure, confusion_figure, roc_figure
+from cancersubtype_core.training.evaluation import MEASURES, Evaluation
+from cancersubtype_ui.display import panels, show_figure, show_table
+from cancersubtype_ui.text import counted, escape
+
+_HEADLINES = {
+    "accuracy": "Accuracy",
+    "balanced_accuracy": "Balanced accuracy",
+    "auc": "Macro AUC",
+    "unclassified": "Unclassified",
+}
+
+
+def show_evaluation(evaluation: Evaluation) -> None:
+    with st.grid(4, min_column_width=110):
+        for name, label in _HEADLINES.items():
+            value, lower, upper, _ = evaluation.summary.loc[MEASURES[name]]
+            st.metric(
+                label,
+                f"{value:.3f}" if pd.notna(value) else None,
+                delta_description=f"{lower:.2f}–{upper:.2f}" if pd.notna(lower) else None,
+                border=True,
+            )
+    counts = [f"{counted(len(evaluation.samples), 'sample')} scored, with 95% intervals."]
+    counts += [f"{count:,} left out: {why}." for why, count in evaluation.left_out.items()]
+    st.caption(escape(" ".join(counts)))
+    with panels():
+        with st.card("Confusion matrix"):
+            show_figure(confusion_figure(evaluation, evaluation.classes), "confusion")
+        with st.card("ROC"):
+            show_figure(roc_figure(evaluation, evaluation.classes), "roc")
+        with st.card("Calibration"):
+            show_figure(calibration_figure(evaluation), "calibration")
+        with st.card("All measures"):
+            show_measures(evaluation.summary, "measures")
+    with st.card("By class", height="content"):
+        show_measures(evaluation.per_class, "by_class")
+
+
+def show_measures(table: pd.DataFrame, name: str) -> None:
+    """A table with readable headings and three decimals."""
+    columns = {
+        column: st.column_config.NumberColumn(_heading(column), format="%.3f")
+        if table[column].dtype.kind == "f"
+        else _heading(column)
+        for column in table
+    }
+    columns["_index"] = _heading(table.index.name or "")
+    show_table(table, name, column_config=columns, placeholder="")
+
+
+def _heading(column: str) -> str:
+    words = column.replace("_", " ").replace("auc", "AUC")
+    return words[:1].upper() + words[1:]
