@@ -20,6 +20,8 @@ SEQUENCING_STEEPNESS = 1.04  # tumours have 0.9 to 1.3 in true log2, and 0.69 ti
 LOG2_SPREAD = 1.15
 LOG2_PREFERENCE = 0.08  # log2 is by far the commonest base, so it wins near ties
 MAX_LOG2 = 32  # no unit reaches 4 billion
+MIN_TOTAL = 1e5  # FPKM, the smallest unit, adds up to 250,000 or more
+MIN_EXPRESSED_FOR_TOTAL = 5000  # half of the well-expressed genes
 MIN_Z_SIZE = 0.33  # the median |z| is 0.67; quiet samples go down to 0.37
 MAX_Z_UNEVENNESS = 4.4  # z-scores stay under 4.35; two-colour arrays start at 4.45
 MAX_OUTVOTED = 0.1  # a larger minority is another cohort, joined into the same file
@@ -115,7 +117,7 @@ def _is_linear(sample: Evidence) -> bool:
     if sample.low < 0 or sample.has_log_of_zero:
         return False
     positive = sample.between(0, MAX_LOG)
-    return _whole_share(positive) == 1 or sample.high > MAX_LOG_SKEW * positive.mean()
+    return _whole_share(positive[-MIN_GENES:]) == 1 or sample.high > MAX_LOG_SKEW * positive.mean()
 
 
 def _linear(sample: Evidence, probes: bool) -> Scale:
@@ -145,7 +147,8 @@ def _logged(sample: Evidence, probes: bool, base: float | None) -> Scale:
         base = base or _standardised_base(sample) or _base_without_floor(sample)
         is_array = probes or (sample.low >= 0 and not sample.has_log_of_zero)
         return Scale("array" if is_array else "abundance", base)
-    bases = [base] if base else list(LOG_BASES.values())
+    possible = [b for b in LOG_BASES.values() if sample.high * math.log2(b) < MAX_LOG2]
+    bases = [base] if base else possible or [2.0]
     steps = {b: step for b in bases if floor == sample.low and (step := sample.lattice_step(b))}
     if len(steps) == 1:
         ((base, step),) = steps.items()
@@ -190,12 +193,12 @@ def _misfit(sample: Evidence, scale: Scale) -> float:
     # The geometric mean cancels most noise; in a degraded sample only the spread is left.
     steepness = max(math.sqrt(max(slope, 0) * spread), spread / 1.3)
     misfit = abs(math.log(steepness / SEQUENCING_STEEPNESS))
-    log2 = scale.log2(sample.ordered)
-    if log2[-1] > MAX_LOG2:
-        return misfit + 1
+    unlogged = np.exp2(sample.ordered * math.log2(scale.log_base or 2))
+    total = float(unlogged.sum()) - scale.pseudocount * len(unlogged)
+    if total < MIN_TOTAL and len(sample.typical.expressed) >= MIN_EXPRESSED_FOR_TOTAL:
+        return misfit + 2 * LOG2_PREFERENCE
     # TPM and CPM add up to a million, less the share of the rows that matched no gene.
-    is_per_million = 0.93e6 < np.exp2(log2).sum() < 1.005e6
-    return misfit - LOG2_PREFERENCE * ((scale.log_base == 2) + 2 * is_per_million)
+    return misfit - LOG2_PREFERENCE * ((scale.log_base == 2) + 2 * (0.93e6 < total < 1.005e6))
 
 
 def _spread(sample: Evidence) -> float:

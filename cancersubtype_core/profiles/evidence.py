@@ -17,6 +17,7 @@ EXPRESSED_LEVEL = 8  # typical log2 level above which lie half of coding genes, 
 SILENT_LEVEL = 2
 STEADY_SPREAD = 0.7  # expressed genes that vary less than this between tumours make the yardstick
 MIN_YARDSTICK = 25  # genes; fewer give no slope or correlation worth having
+MAX_YARDSTICK = 1000  # more genes only cost time
 LATTICE_STEPS = 8
 
 
@@ -48,7 +49,8 @@ class Typical:
     def steady(self) -> np.ndarray:
         rows = self.expressed[np.isfinite(self.log_length[self.expressed])]
         steady = rows[self.spread[rows] < STEADY_SPREAD]
-        return steady if len(steady) >= MIN_YARDSTICK else rows
+        rows = steady if len(steady) >= MIN_YARDSTICK else rows
+        return rows[:: 1 + len(rows) // MAX_YARDSTICK]
 
 
 class Evidence:
@@ -101,22 +103,29 @@ class Evidence:
         near 1.0 and an s.d. near 1.15. Noise lowers the first and raises the second.
         """
         found = np.isfinite(log2)
-        if found.sum() < MIN_YARDSTICK:
+        if np.count_nonzero(found) < MIN_YARDSTICK:
             return None
         rows = self.typical.steady[found]
         data = np.array(
             [self.typical.level[rows], self.typical.log_length[rows], log2[found]], float
         )
-        data -= data.mean(axis=1, keepdims=True)
-        products = data @ data.T + np.eye(3) * 1e-6
-        slope, by_length = np.linalg.solve(products[:2, :2], products[:2, 2])
-        rest = products[2, 2] - 2 * by_length * products[1, 2] + by_length**2 * products[1, 1]
-        return float(slope), math.sqrt(max(rest, 1e-6) / products[0, 0])
+        data -= data.sum(axis=1, keepdims=True) / len(rows)
+        # Sums of products of level (l), gene length (g) and value (v), for least squares.
+        (ll, lg, lv), (_, gg, gv), (_, _, vv) = (data @ data.T).tolist()
+        determinant = ll * gg - lg**2
+        if determinant < 1e-6:
+            return None
+        slope, by_length = (lv * gg - gv * lg) / determinant, (gv * ll - lv * lg) / determinant
+        return slope, math.sqrt(max(vv - 2 * by_length * gv + by_length**2 * gg, 1e-6) / ll)
+
+    @cached_property
+    def _lowest_steps(self) -> np.ndarray:
+        lowest = self.ordered[self.ties - 1 : self.ties + len(self.ordered) // 2]
+        return lowest[1:][lowest[1:] != lowest[:-1]][:LATTICE_STEPS].astype(float)
 
     def lattice_step(self, base: float) -> float | None:
         """The quantity of one read, if unlogging by `base` gives the lowest values whole reads."""
-        lowest = self.ordered[: self.ties + len(self.ordered) // 2]
-        steps = lowest[np.flatnonzero(np.diff(lowest))[:LATTICE_STEPS] + 1].astype(float)
+        steps = self._lowest_steps
         # Closer steps are nearly even in any base, and so is rounding.
         if len(steps) < LATTICE_STEPS // 2 or steps[0] - self.low < 0.05:
             return None

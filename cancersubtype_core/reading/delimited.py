@@ -1,7 +1,9 @@
 """CSV, TSV and other delimited text, read in blocks so that only the numbers stay in memory."""
 
 import io
+from collections import deque
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from itertools import chain
 from typing import TextIO
@@ -21,9 +23,10 @@ from cancersubtype_core.reading.table import Labels, NotExpressionError, Stray, 
 HEAD_LINES = 400  # enough to see past titles and to tell text columns from numbers
 HEAD_CHARACTERS = 2**17  # a wide table shows the same in fewer lines,
 MIN_HEAD_LINES = 12  # but not in fewer than these
-BLOCK_CHARACTERS = 2**22  # small enough to stay in the processor's cache while it is parsed,
-BLOCK_CHARACTERS_PER_COLUMN = 2**11  # but with enough rows to repay Arrow's set-up of each column
+BLOCK_CHARACTERS = 2**23
+BLOCK_CHARACTERS_PER_COLUMN = 2**12  # enough rows to repay Arrow's set-up of each column
 MAX_BLOCK_CHARACTERS = 2**26
+THREADS = 2  # with more, unpacking and decoding set the pace
 MAX_STRAYS = 100_000  # far more than a few rows or columns of annotation hold
 _LAYOUTS = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar", " ": "space"}
 
@@ -68,13 +71,11 @@ def read_body(text: TextIO, header: Header, delimiter: str, begun: str) -> Table
 
     blocks: list[_Block] = []
     strays: list[Stray] = []
-    rows = line_count = 0
-    for block in _split_blocks(text, begun, plan.width):
-        line_count += (count := block.count("\n"))
-        check_shape(line_count, len(value_columns))
-        blocks.append(_parse_clean(block, count, plan) or _parse_untidy(block, plan))
-        strays += [stray._replace(row=stray.row + rows) for stray in blocks[-1].strays]
-        rows += blocks[-1].values.shape[1]
+    rows = 0
+    for block in _parse_blocks(text, begun, plan):
+        blocks.append(block)
+        strays += [stray._replace(row=stray.row + rows) for stray in block.strays]
+        rows += block.values.shape[1]
         if len(strays) > MAX_STRAYS:
             raise NotExpressionError(
                 f'Much of the table is text, such as "{strays[-1].text[:40]}", where numbers were '
@@ -114,11 +115,26 @@ def _read_head(text: TextIO) -> list[str]:
     return head
 
 
-def _split_blocks(text: TextIO, begun: str, width: int) -> Iterator[str]:
-    size = min(max(BLOCK_CHARACTERS, width * BLOCK_CHARACTERS_PER_COLUMN), MAX_BLOCK_CHARACTERS)
-    while block := begun + text.read(size) + lines.read_line(text):
-        begun = ""
-        yield block
+def _parse_blocks(text: TextIO, begun: str, plan: _Plan) -> Iterator[_Block]:
+    """Blocks in order. Arrow parses a few on other threads while the next is being unpacked."""
+
+    def parse(block: str, line_count: int) -> _Block:
+        return _parse_clean(block, line_count, plan) or _parse_untidy(block, plan)
+
+    size = min(
+        max(BLOCK_CHARACTERS, plan.width * BLOCK_CHARACTERS_PER_COLUMN), MAX_BLOCK_CHARACTERS
+    )
+    pending: deque[Future[_Block]] = deque()
+    total = 0
+    with ThreadPoolExecutor(THREADS) as pool:
+        while block := "".join((begun, text.read(size), lines.read_line(text))):
+            begun, line_count = "", block.count("\n")
+            check_shape(total := total + line_count, len(plan.value_columns))
+            pending.append(pool.submit(parse, block, line_count))
+            if len(pending) > THREADS:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
 
 
 def _parse_clean(block: str, line_count: int, plan: _Plan) -> _Block | None:
