@@ -25,9 +25,8 @@ def medians(curves: SurvivalCurves) -> pd.DataFrame:
     """Patients, events and median survival in months, with its 95% interval, by group."""
     return pd.DataFrame(
         [
-            (curve.patients, curve.events)
-            + tuple(median(curve.time, s) for s in (curve.survival, curve.lower, curve.upper))
-            for curve in curves.curves
+            (c.patients, c.events, *(median(c.time, s) for s in (c.survival, c.lower, c.upper)))
+            for c in curves.curves
         ],
         index=pd.Index([curve.group for curve in curves.curves], name="group"),
         columns=["patients", "events", "median_months", "lower", "upper"],

@@ -9,9 +9,11 @@ from cancersubtype_core.analysis.steps import at_risk, median
 from cancersubtype_core.cohort import SurvivalCurve, SurvivalCurves
 from cancersubtype_core.figures.style import NEUTRAL, new_figure, plain, translucent
 
+SCORE_COLOURS = {"Low": "#4393C3", "Middle": NEUTRAL, "High": "#D6604D"}
 _TICK_STEPS = (1, 3, 6, 12, 24, 36, 60, 120)  # months that a reader can turn into years
 _MOST_TICKS = 7  # numbers at risk still fit side by side in half a page
-_PLOT, _AXIS, _ROW = 270, 66, 18  # pixels: the curves, their time axis, a row of numbers at risk
+# Pixels for the curves, their time axis and a row of numbers at risk: on a screen, and on one page.
+_ROOMY, _COMPACT = (280, 72, 18), (115, 58, 12)
 
 
 def p_text(p: float) -> str:
@@ -19,21 +21,25 @@ def p_text(p: float) -> str:
 
 
 def survival_figure(
-    curves: SurvivalCurves, colours: Mapping[str, str], marked: str | None = None
+    curves: SurvivalCurves,
+    colours: Mapping[str, str],
+    marked: str | None = None,
+    compact: bool = False,
 ) -> go.Figure:
     """With `marked`, that group is named as this sample's and the others step back."""
     end = max(float(curve.time[-1]) for curve in curves.curves) or 1.0
     step = next((s for s in _TICK_STEPS if end / s < _MOST_TICKS), np.ceil(end / _MOST_TICKS))
     ticks, names = np.arange(0, end + 1e-9, step), [curve.group for curve in curves.curves]
-    table = _ROW * len(names)
-    height = _PLOT + _AXIS + table
+    plot, axis, row_height = _COMPACT if compact else _ROOMY
+    table = row_height * len(names)
+    height = plot + axis + table
     time_axis = {"range": [-0.04 * end, 1.04 * end], "tickvals": ticks, "zeroline": False}
     figure = new_figure(
         height + 70,
         xaxis={**time_axis, "title": {"text": "Months", "standoff": 4}, "showgrid": False},
         yaxis={
             "title": plain(curves.endpoint),
-            "domain": [1 - _PLOT / height, 1],
+            "domain": [1 - plot / height, 1],
             "range": [0, 1.03],
             "tickformat": ".0%",
         },
@@ -63,7 +69,7 @@ def survival_figure(
         )
     notes = {"Number at risk": table / height}
     if curves.log_rank_p is not None:
-        notes[f"Log-rank {plain(p_text(curves.log_rank_p))}"] = 1 - _PLOT / height
+        notes[f"Log-rank {plain(p_text(curves.log_rank_p))}"] = 1 - plot / height
     for text, y in notes.items():
         place = {"xref": "paper", "yref": "paper", "xanchor": "left", "yanchor": "bottom"}
         figure.add_annotation(text=text, x=0.01, y=y, showarrow=False, **place)
@@ -71,11 +77,14 @@ def survival_figure(
 
 
 def reference_survival_figure(
-    curves: SurvivalCurves, colours: Mapping[str, str], marked: str | None = None
+    curves: SurvivalCurves,
+    colours: Mapping[str, str],
+    marked: str | None = None,
+    compact: bool = False,
 ) -> go.Figure:
     """A model's reference cohort. The figure itself says what it is, since it may be copied."""
     patients = sum(curve.patients for curve in curves.curves)
-    figure = survival_figure(curves, colours, marked)
+    figure = survival_figure(curves, colours, marked, compact)
     title = f"Months · {patients:,} historical patients, not this patient's outlook"
     return figure.update_layout(xaxis_title_text=title)
 

@@ -10,7 +10,7 @@ _WORD = re.compile(r"\d+|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\d_]+|[+]|-$")
 
 
 def match_classes(labels: Iterable[str], classes: Sequence[str]) -> dict[str, str]:
-    """Label → class, for each label that fits exactly one class: `Luminal A`, `cms_1`, `BRCA.LumA`."""
+    """Label → class, for each label that fits just one: `Luminal A`, `cms_1`, `BRCA.LumA`."""
     names = list(dict.fromkeys(labels))
     tagged = [name for name in names if re.match(r"\w+?[._:]\w", name)]
     tags = {re.split(r"[._:]", name)[0] for name in tagged}

@@ -18,17 +18,17 @@ def kaplan_meier(
     """
     rows = pd.DataFrame(
         {
-            "time": np.asarray(time_months, float),
+            "months": np.asarray(time_months, float),
             "event": np.asarray(event, float),
             "group": pd.Categorical(groups),
         }
     ).dropna()
     curves = tuple(_curve(str(name), part) for name, part in rows.groupby("group", observed=True))
-    return SurvivalCurves(endpoint, curves, _log_rank(rows))
+    return SurvivalCurves(endpoint, curves, log_rank(rows))
 
 
 def _curve(group: str, rows: pd.DataFrame) -> SurvivalCurve:
-    fit = KaplanMeierFitter().fit(rows["time"], rows["event"])
+    fit = KaplanMeierFitter().fit(rows["months"], rows["event"])
     lower, upper = fit.confidence_interval_.to_numpy().T
     survival = fit.survival_function_.to_numpy()[:, 0]
     return SurvivalCurve(
@@ -44,11 +44,11 @@ def _curve(group: str, rows: pd.DataFrame) -> SurvivalCurve:
     )
 
 
-def _log_rank(rows: pd.DataFrame) -> float | None:
+def log_rank(rows: pd.DataFrame) -> float | None:
     """None unless two groups were at risk at an event; as in R, other groups add no freedom."""
-    first_event = rows.loc[rows["event"] == 1, "time"].min()
-    rows = rows[rows["time"] >= first_event]
+    first_event = rows.loc[rows["event"] == 1, "months"].min()
+    rows = rows[rows["months"] >= first_event]
     if rows["group"].nunique() < 2:
         return None
-    test = multivariate_logrank_test(rows["time"], rows["group"].cat.codes, rows["event"])
+    test = multivariate_logrank_test(rows["months"], rows["group"].cat.codes, rows["event"])
     return float(test.p_value)

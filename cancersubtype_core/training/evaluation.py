@@ -138,10 +138,8 @@ class Evaluation:
             "Label (rows) against nearest class (columns)": self.confusion,
             "Calibration, by confidence": self.calibration,
         }
-        blocks = [
-            f"{title}\n{table.to_string(float_format='{:.3f}'.format, na_rep='-', index_names=False)}"
-            for title, table in tables.items()
-        ]
+        style = {"float_format": "{:.3f}".format, "na_rep": "-", "index_names": False}
+        blocks = [f"{title}\n{table.to_string(**style)}" for title, table in tables.items()]
         return "\n\n".join(["\n".join(counts), *blocks])
 
     def __repr__(self) -> str:

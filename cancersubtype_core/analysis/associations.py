@@ -1,0 +1,162 @@
+"""Subtype against every clinical column, each with the test that fits it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from cancersubtype_core.analysis.contingency import independence_test
+from cancersubtype_core.analysis.endpoints import propose_endpoints
+from cancersubtype_core.analysis.patients import Clinical, Filters, Patients, select_patients
+from cancersubtype_core.analysis.variables import (
+    is_measurement,
+    name_words,
+    require_columns,
+    variables,
+)
+from cancersubtype_core.errors import InputError
+from cancersubtype_core.result import Result
+from cancersubtype_core.summary import listed
+
+FEWEST_PATIENTS = 8  # with fewer, two even groups cannot differ at p < 0.05 however they fall
+_IDENTIFIERS = {"id", "identifier", "patient", "sample", "case", "barcode", "name"}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Associations:
+    # By column, the smallest p first: test, patients, effect, p, fdr and largest_difference.
+    # `effect` runs from 0 to 1: Cramér's V, or for a measurement the root of epsilon squared.
+    table: pd.DataFrame
+    patients: Patients
+    values: pd.DataFrame  # the tested columns, by sample
+    untested: dict[str, str]  # why, by column
+
+    @property
+    def caption(self) -> str:
+        reasons = {
+            why: [name for name, own in self.untested.items() if own == why]
+            for why in self.untested.values()
+        }
+        skipped = "; ".join(f"{listed(names)} ({why})" for why, names in reasons.items())
+        return "The FDR is over these columns." + f" Not tested: {skipped}." * bool(skipped)
+
+    def rows(self, column: str) -> pd.DataFrame:
+        """`subtype` and `value` of the patients who have a value in `column`."""
+        require_columns(self.values, [column])
+        return _rows(self.patients.groups, self.values[column])
+
+    def details(self, column: str) -> pd.DataFrame:
+        """Each subtype against all the others, with the FDR over these comparisons.
+
+        Fisher's exact test for each category; Mann–Whitney for a measurement.
+        """
+        rows = self.rows(column)
+        table = _measured_details(rows) if is_measurement(rows["value"]) else _counted_details(rows)
+        return table.assign(fdr=stats.false_discovery_control(table["p"]))
+
+    def __repr__(self) -> str:
+        return f"{self.patients.account}\n{self.table.to_string(float_format='{:.2g}'.format)}"
+
+
+def associations(
+    result: Result, clinical: Clinical, *, by: str = "call", where: Filters | None = None
+) -> Associations:
+    """Test the calls against each column; docs/survival.md says which test is used when."""
+    patients = select_patients(result, clinical, by, where)
+    if patients.groups.nunique() < 2 or len(patients.groups) < FEWEST_PATIENTS:
+        raise InputError(
+            f"Associations need at least {FEWEST_PATIENTS} patients, in two subtypes or more. "
+            f"{patients.account}"
+        )
+    outcome = {c for endpoint in propose_endpoints(patients.clinical) for c in endpoint.columns}
+    values, tests, untested = variables(patients.clinical), {}, {}
+    for name in patients.clinical:
+        if name in outcome:
+            untested[name] = "outcomes, which need survival analysis"
+        elif name_words(name) and name_words(name) <= _IDENTIFIERS:
+            untested[name] = "identifiers"
+        elif name not in values:
+            untested[name] = "one value only, or too many categories"
+        else:
+            rows = _rows(patients.groups, values[name])
+            if len(rows) < FEWEST_PATIENTS or rows["subtype"].nunique() < 2:
+                untested[name] = "known for too few patients"
+            else:
+                tests[name] = _measured(rows) if is_measurement(rows["value"]) else _counted(rows)
+    if not tests:
+        raise InputError(
+            "The clinical table has no column to test against the subtypes. Add columns such as "
+            "stage, age or a marker's status."
+        )
+    columns = ["test", "patients", "effect", "p", "largest_difference"]
+    table = pd.DataFrame(tests.values(), pd.Index(tests, name="column"), columns)
+    table.insert(4, "fdr", stats.false_discovery_control(table["p"]))
+    return Associations(
+        table.sort_values("p", kind="stable"), patients, values[list(tests)], untested
+    )
+
+
+def count_table(rows: pd.DataFrame) -> pd.DataFrame:
+    """Subtypes × categories, for those that occur."""
+    return rows.groupby(["subtype", "value"], observed=True).size().unstack(fill_value=0)
+
+
+def _rows(groups: pd.Series, values: pd.Series) -> pd.DataFrame:
+    return pd.DataFrame({"subtype": groups, "value": values}).dropna()
+
+
+def _counted(rows: pd.DataFrame) -> tuple[str, int, float, float, str]:
+    table = count_table(rows)
+    counts = table.to_numpy()
+    test, p = independence_test(counts)
+    sizes, totals = counts.sum(axis=1, keepdims=True), counts.sum(axis=0)
+    expected = sizes * totals / len(rows)
+    spread = np.sqrt(expected * (1 - sizes / len(rows)) * (1 - totals / len(rows)))
+    residuals = (counts - expected) / spread
+    row, column = np.unravel_index(residuals.argmax(), counts.shape)
+    count, size = counts[row, column], sizes[row, 0]
+    finding = (
+        f"{table.index[row]}: {count / size:.0%} {table.columns[column]}, "
+        f"against {(totals[column] - count) / (len(rows) - size):.0%}"
+    )
+    return test, len(rows), stats.contingency.association(counts), p, finding
+
+
+def _measured(rows: pd.DataFrame) -> tuple[str, int, float, float, str]:
+    groups = rows.groupby("subtype", observed=True)["value"]
+    test = stats.kruskal(*(values for _, values in groups))
+    ranks = (rows["value"].rank() - (len(rows) + 1) / 2).groupby(rows["subtype"], observed=True)
+    subtype = (ranks.sum().abs() / np.sqrt(ranks.size() * (len(rows) - ranks.size()))).idxmax()
+    medians = rows["value"].groupby(rows["subtype"] == subtype).median()
+    finding = f"{subtype}: median {medians[True]:.4g}, against {medians[False]:.4g}"
+    effect = np.sqrt(max(test.statistic, 0) / (len(rows) - 1))
+    return "Kruskal–Wallis", len(rows), effect, test.pvalue, finding
+
+
+def _counted_details(rows: pd.DataFrame) -> pd.DataFrame:
+    counts, found = count_table(rows), {}
+    for subtype, own in counts.iterrows():
+        others = counts.sum() - own
+        for level in counts:
+            cells = [[side[level], side.sum() - side[level]] for side in (own, others)]
+            found[subtype, level] = {
+                "patients": own[level],
+                "share": own[level] / own.sum(),
+                "share_in_others": others[level] / others.sum(),
+                "p": independence_test(np.array(cells))[1],
+            }
+    return pd.DataFrame.from_dict(found, "index").rename_axis(["subtype", "category"])
+
+
+def _measured_details(rows: pd.DataFrame) -> pd.DataFrame:
+    found = {}
+    for subtype, own in rows.groupby("subtype", observed=True)["value"]:
+        others = rows["value"].drop(own.index)
+        found[subtype] = {
+            "patients": len(own),
+            "median": own.median(),
+            "median_in_others": others.median(),
+            "p": stats.mannwhitneyu(own, others).pvalue,
+        }
+    return pd.DataFrame.from_dict(found, "index").rename_axis("subtype")

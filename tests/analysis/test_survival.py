@@ -1,0 +1,152 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import cancersubtype_core as cs
+from cancersubtype_core.analysis import steps
+from cancersubtype_core.analysis.centroids import nearest_centroid
+from cancersubtype_core.analysis.survival import score_of
+from cancersubtype_core.spectra.gene_sets import GeneSets
+from cancersubtype_core.training.curves import kaplan_meier
+from tests.called import BREAST, R, called
+from tests.planted import CLASSES, GENES, HALLMARKS, RAISED, SIGNAL, planted_result
+
+RESULT = called(BREAST["label"])
+
+
+@pytest.fixture(scope="module")
+def breast():
+    return cs.survival(RESULT, BREAST)
+
+
+def trial(groups, months, event, **columns):
+    """The survival analysis of these patients."""
+    names = [f"P{number}" for number in range(len(groups))]
+    table = pd.DataFrame({"os_months": months, "os_event": event, **columns}).set_axis(names)
+    return cs.survival(called(dict(zip(names, groups, strict=True))), table)
+
+
+def test_log_rank_p_equals_rs(breast):
+    assert breast.log_rank_p == pytest.approx(R["log_rank"][0], rel=1e-7)
+    assert breast.pairwise.at[("Her2", "LumA"), "p"] == pytest.approx(R["log_rank_luma_her2"][0])
+    filtered = cs.survival(RESULT, BREAST, where={"stage": ["ii", "III"]})
+    assert filtered.log_rank_p == pytest.approx(R["log_rank_stage_ii_iii"][0])
+
+
+def test_kaplan_meier_estimates_equal_rs(breast):
+    months, curves = np.array([12, 36, 60]), breast.curves.curves
+    for field, name in {"survival": "km_surv", "lower": "km_lower", "upper": "km_upper"}.items():
+        found = [getattr(c, field)[np.searchsorted(c.time, months, "right") - 1] for c in curves]
+        np.testing.assert_allclose(np.ravel(found), R[name], rtol=1e-7)
+    assert np.ravel([steps.at_risk(curve, months) for curve in curves]).tolist() == list(
+        R["km_n.risk"]
+    )
+    np.testing.assert_allclose(breast.medians.iloc[:, 2:].to_numpy().ravel(), R["km_medians"])
+
+
+def test_hazard_ratios_equal_rs(breast):
+    cox = breast.cox(["age", "stage"])
+    found = cox.table.dropna()[["hazard_ratio", "lower", "upper", "p"]]
+    np.testing.assert_allclose(found.to_numpy().ravel(), R["cox"], rtol=1e-6)
+    proportional = cox.table["proportional_p"].groupby("variable", sort=False).first()
+    np.testing.assert_allclose(proportional, R["cox_zph"], rtol=1e-6)
+    assert cox.concordance == pytest.approx(R["cox_concordance"][0])
+    assert [cox.patients, cox.events] == list(R["cox_counts"])
+    assert list(cox.table.index[cox.table["p"].isna()]) == [("Group", "LumA"), ("stage", "II")]
+
+
+def test_another_baseline_inverts_the_ratio(breast):
+    one = breast.cox().table.at[("Group", "Basal"), "hazard_ratio"]
+    other = breast.cox(baseline="Basal").table.at[("Group", "LumA"), "hazard_ratio"]
+    assert one * other == pytest.approx(1, rel=1e-4)
+
+
+def test_a_median_on_a_step_is_its_middle():
+    curves = kaplan_meier([1, 2, 4, 8], [1, 1, 1, 1], ["a"] * 4, "Survival")
+    assert steps.medians(curves).at["a", "median_months"] == 3
+
+
+def test_a_group_that_is_gone_before_the_first_event_changes_no_test():
+    months, event, groups = [2, 3, 4, 5, 6, 7], [1] * 6, list("aabab" + "b")
+    without = kaplan_meier(months, event, groups, "").log_rank_p
+    assert kaplan_meier([*months, 1], [*event, 0], [*groups, "c"], "").log_rank_p == without
+
+
+def test_crossing_hazards_are_noticed_and_proportional_ones_are_not():
+    uniform, groups = np.tile(np.arange(1, 101) / 101, 2), np.repeat(["a", "b"], 100)
+    base = -np.log(uniform)
+    steady = trial(groups, base * np.where(groups == "a", 10, 20), 1).cox()
+    assert steady.table.at[("Group", "b"), "hazard_ratio"] == pytest.approx(0.5, abs=0.03)
+    assert steady.notes == ()
+    crossing = trial(groups, 10 * base ** np.where(groups == "a", 2, 0.4), 1).cox()
+    assert "change over time for Group" in crossing.notes[0]
+
+
+def test_a_group_without_events_gets_no_ratio_and_is_explained():
+    cox = trial(list("ab" * 10 + "ccc"), np.arange(1, 24), [1] * 20 + [0] * 3).cox()
+    assert list(cox.table.index) == [("Group", "a"), ("Group", "b")]
+    assert "No event occurred in Group c" in cox.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("groups", "covariate", "message"),
+    [
+        ("a" * 10 + "b" * 10, None, "did not converge"),
+        ("ab" * 10, list("xy" * 10), "cannot be told apart"),
+        ("ab" * 10, ["x"] * 20, "one value only"),
+        ("ab" * 10, list("stuvwxyzqr" * 2), "20 events for 10 hazard ratios"),
+        ("a" * 20, None, "need two groups"),
+    ],
+)
+def test_a_fit_that_fails_is_explained(groups, covariate, message):
+    found = trial(list(groups), np.arange(1, 21), 1, arm=covariate)
+    with pytest.raises(cs.InputError, match=message):
+        found.cox(["arm"] if covariate else [])
+
+
+def test_too_few_events_give_curves_without_a_test():
+    found = trial(list("ababab"), [3, 4, 5, 6, 7, 8], [1, 1, 0, 0, 0, 0])
+    assert found.log_rank_p is None
+    assert found.pairwise.empty
+    assert "A test needs at least 5" in found.notes[0]
+
+
+def test_missing_and_negative_times_are_counted():
+    found = trial(list("abab"), [3, None, -1, 0], [1, 1, 0, 1])
+    assert found.patients.left_out == {"without a time or an event": 1, "with a negative time": 1}
+    assert found.outcomes["months"].tolist() == [3, 0]
+
+
+def test_no_patient_left_is_explained():
+    with pytest.raises(cs.InputError, match="676 by the filter on age"):
+        cs.survival(RESULT, BREAST, where={"age": (0, 5)})
+
+
+def test_scores_are_cut_among_the_patients_who_are_used():
+    found = cs.survival(RESULT, BREAST, by=BREAST["age"] * 1.0, where={"age": (60, 99)}, parts=3)
+    ages = BREAST["age"].groupby(found.outcomes["group"], observed=True)
+    assert list(found.medians.index) == ["Low", "Middle", "High"]
+    assert ages.min()["Low"] == 60
+    assert ages.max()["Middle"] < ages.min()["High"]
+    assert ages.size().max() < 1.3 * ages.size().min()
+
+
+def test_a_sets_score_needs_enough_measured_genes():
+    result = planted_result()
+    scores = score_of(result, HALLMARKS.take([HALLMARKS.names.index(RAISED[0])]))
+    assert set(result.table.loc[scores.nlargest(10).index, "call"]) == {CLASSES[0]}
+    with pytest.raises(cs.InputError, match="Only 4 of this set's genes"):
+        score_of(result, GeneSets.from_mapping({"small": GENES[:4]}))
+
+
+def test_nearest_centroid_follows_ranks_and_skips_missing_genes():
+    result = planted_result(9)
+    signature = np.isin(GENES, result.model.card.signature)
+    result.model.cohort.centroids = SIGNAL[:, signature]
+    values = np.exp(result.fold_changes + 2 * SIGNAL[np.arange(9) % 3])
+    values.iloc[1, ::2] = values.iloc[8, 20:] = np.nan
+    found = nearest_centroid(replace(result, fold_changes=values))
+    assert found.iloc[:8].tolist() == result.table["call"].iloc[:8].tolist()
+    assert pd.isna(found.iloc[8])

@@ -1,0 +1,38 @@
+"""Results with given calls, and a real clinical table with what R computes from it."""
+
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+import pandas as pd
+
+from cancersubtype_core.card import Card, Subtype
+from cancersubtype_core.result import Result
+
+GOLDEN = Path(__file__).parent / "analysis" / "golden"
+BREAST = pd.read_csv(GOLDEN / "tcga_breast.tsv.gz", sep="\t", index_col="sample")
+R = {
+    name: np.array(values.replace("NA", "nan").split(), float)
+    for name, values in pd.read_csv(GOLDEN / "survival.tsv", sep="\t", header=None).to_numpy()
+}
+
+
+def called(calls, confidence=0.9, name="given", **findings):
+    """`calls` are by sample, None for one out of scope. `findings` replace their defaults."""
+    calls = pd.Series(calls).rename_axis("sample")
+    classes = [*sorted(calls.dropna().unique()), "Absent"]
+    chosen = pd.get_dummies(calls).reindex(columns=classes, fill_value=0).astype(float)
+    sure = pd.Series(confidence, calls.index)
+    probabilities = chosen.mul(sure, axis=0) + (1 - chosen).mul(1 - sure, axis=0) / (
+        len(classes) - 1
+    )
+    defaults = {
+        "status": np.where(calls.isna(), "out_of_scope", "called"),
+        **dict.fromkeys(["reason", "warnings", "reference", "duplicate_of"], ""),
+        **dict.fromkeys(["is_normal", "in_training"], False),
+    }
+    table = probabilities[calls.notna()].reindex(calls.index).add_prefix("p_")
+    subtypes = tuple(Subtype(each, is_tumour=each != "Normal") for each in classes)
+    model = SimpleNamespace(card=Card(name, name, "a tumour", "default", subtypes))
+    nothing = pd.DataFrame(index=calls.index)
+    return Result(model, None, table.assign(**defaults | findings), nothing, nothing, nothing, {})
