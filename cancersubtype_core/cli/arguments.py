@@ -1,6 +1,7 @@
 """The commands and their options. Imports no numerics, so that --help answers at once."""
 
 from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Callable
 from typing import NoReturn
 
 from cancersubtype_core import __version__
@@ -40,7 +41,12 @@ def _device(command: ArgumentParser) -> None:
 
 def _app(command: ArgumentParser) -> None:
     add = command.add_argument
-    add("--port", type=int, metavar="N", help="default: the first free one from 8501")
+    add(
+        "--port",
+        type=_whole_number(1, 65_535),
+        metavar="N",
+        help="default: the first free one from 8501",
+    )
     add("--host", metavar="H", help="the address to listen on (default: 127.0.0.1, this machine)")
     add("--base-path", metavar="PATH", help="serve under /PATH, as behind a proxy")
 
@@ -114,7 +120,8 @@ def _train(command: ArgumentParser) -> None:
     add("-o", "--output", required=True, metavar="MODEL", help="the .safetensors file to write")
     add("--method", default="default", metavar="M", help="default, deepcc, deepcms, ppi-cnn, ...")
     add("--name", help="the model's name (default: its file's)")
-    add("--seed", type=_whole_number, default=0, metavar="N", help="default: 0")
+    add("--epochs", type=_whole_number(1, 100_000), metavar="N", help="default: the method's own")
+    add("--seed", type=_whole_number(0, 2**31 - 1), default=0, metavar="N", help="default: 0")
 
 
 def _evaluate(command: ArgumentParser) -> None:
@@ -130,7 +137,10 @@ def _probability(text: str) -> float:
     return float(text)
 
 
-def _whole_number(text: str) -> int:
-    if not (text.isdecimal() and int(text) < 2**31):
-        raise ArgumentTypeError(f"{text!r} is not a whole number from 0 to {2**31 - 1:,}")
-    return int(text)
+def _whole_number(least: int, most: int) -> Callable[[str], int]:
+    def convert(text: str) -> int:
+        if not (text.isdecimal() and least <= int(text) <= most):
+            raise ArgumentTypeError(f"{text!r} is not a whole number from {least} to {most}")
+        return int(text)
+
+    return convert

@@ -17,6 +17,14 @@ def run(options: Namespace) -> None:
         clinical=options.clinical,
         sample=options.sample,
         case_id=options.case_id,
-        command=shlex.join(["cancersubtype", *options.words]),
+        command=_command(options),
     )
     tell_what_was_called(result)
+
+
+def _command(options: Namespace) -> str:
+    """In a patient's report several files stand as FILES: their names may be other patients'."""
+    words = options.words
+    if options.sample and len(options.files) > 1:
+        words = [words[0], "FILES", *(word for word in words[1:] if word not in options.files)]
+    return shlex.join(["cancersubtype", *words])

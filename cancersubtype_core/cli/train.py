@@ -30,7 +30,9 @@ def run(options: Namespace) -> None:
         column=options.column,
         method=options.method,
         name=options.name or Path(options.output).stem,
-        settings=Settings(seed=options.seed, gene_sets=gene_sets, progress=_stage_teller()),
+        settings=Settings(
+            seed=options.seed, epochs=options.epochs, gene_sets=gene_sets, progress=_stage_teller()
+        ),
         **_survival(match_samples(labels, expression.values.columns).table),
     )
     training.model.save(options.output)

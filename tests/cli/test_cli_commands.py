@@ -1,0 +1,142 @@
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import cancersubtype_core as cs
+from cancersubtype_core.library import shipped_cards
+from cancersubtype_core.resources import EXAMPLES
+
+PATIENT = EXAMPLES / "colon_patient.tsv.gz"
+COLORECTAL = ("--model", "colorectal")
+
+
+@pytest.fixture(scope="module")
+def tumours():
+    return pd.read_csv(EXAMPLES / "colorectal_cohort.tsv.gz", sep="\t", index_col=0).iloc[:, :60]
+
+
+@pytest.fixture(scope="module")
+def cohort(tumours, tmp_path_factory):
+    tumours.to_parquet(path := tmp_path_factory.mktemp("cohort") / "tumours.parquet")
+    return path
+
+
+@pytest.fixture(scope="module")
+def calls(cohort):
+    return cs.classify(cohort, "colorectal").table
+
+
+def test_classify_prints_the_apis_table_and_says_what_was_read(run):
+    found, expected = (
+        run("classify", PATIENT, *COLORECTAL),
+        cs.classify(PATIENT, "colorectal").table,
+    )
+    pd.testing.assert_frame_equal(found.table, expected, check_dtype=False, atol=1e-6)
+    assert "Identifiers: gene symbols" in found.err and "Model's genes covered: " in found.err
+
+
+def test_the_default_model_finds_the_tumour_type_first(run):
+    assert run("classify", PATIENT).table.iloc[0][["tumour_type", "model"]].tolist() == [
+        "COAD",
+        "colorectal",
+    ]
+
+
+def test_several_files_make_one_table_whose_names_stay_text(run, tumours):
+    for file, name in (("a.csv", "=SUM(A1)"), ("b.csv", "Müller\x1b[2J")):
+        tumours.iloc[:, 0].rename(name).to_csv(file)
+    found = run("classify", "a.csv", "b.csv", *COLORECTAL, "-o", "calls.tsv")
+    names = pd.read_csv("calls.tsv", sep="\t")["sample"]
+    assert (found.out, names[0], names[1][:6]) == ("", "'=SUM(A1)", "Müller")
+    assert "\x1b" not in found.err
+
+
+def test_the_threshold_withholds_calls(run):
+    row = run("classify", PATIENT, *COLORECTAL, "--threshold", "1").table.iloc[0]
+    assert (row["call"], row["status"]) == ("Unclassified", "low_confidence")
+
+
+def test_another_cancer_is_called_only_on_request(run):
+    words = ("classify", PATIENT, "--model", "glioblastoma")
+    assert run(*words).table.iloc[0][["status", "nearest"]].tolist() == ["out_of_scope", ""]
+    anyway = run(*words, "--classify-anyway").table.iloc[0]
+    assert anyway["nearest"] in shipped_cards()["glioblastoma"].class_names and anyway["warnings"]
+
+
+def test_a_saved_reference_gives_one_sample_its_call_in_the_cohort(run, tumours):
+    shifted = tumours.mul(np.random.default_rng(0).uniform(0.5, 2, len(tumours)), axis=0)
+    shifted.to_parquet("lab.parquet")
+    shifted.iloc[:, :1].to_parquet("one.parquet")
+    together = run("classify", "lab.parquet", *COLORECTAL, "--save-reference", "lab.ref").table
+    alone = run("classify", "one.parquet", *COLORECTAL, "--reference", "lab.ref").table
+    assert alone["reference"].iloc[0] != "builtin"
+    np.testing.assert_allclose(alone.filter(like="p_"), together.filter(like="p_")[:1], atol=1e-3)
+
+
+def test_declared_batches_reach_the_classifier(run, cohort, calls):
+    batches = pd.Series(["north"] * 30 + ["south"] * 30, calls.index, name="Site")
+    batches.to_frame().assign(age=60).to_csv("sites.csv")
+    words = ("classify", cohort, *COLORECTAL, "--batch", "sites.csv")
+    expected = cs.classify(cohort, "colorectal", batches=batches).table["reference"]
+    assert run(*words, "--batch-column", "site").table["reference"].equals(expected)
+    assert not expected.equals(calls["reference"])
+    assert "--batch-column: Site, age" in run(*words).refusal
+
+
+def test_a_cohorts_spectra_are_against_its_mean(run, tumours):
+    pair = tumours.iloc[:, :2]
+    pair.to_csv("pair.csv")
+    Path("sets.gmt").write_text("=wnt\tna\tAXIN2\tMYC\tLGR5\nimmune\tna\tCD8A\tGZMB\n")
+    logged = np.log2(cs.read_expression("pair.csv").values + 1)
+    sets = {"'=wnt": ["AXIN2", "MYC", "LGR5"], "immune": ["CD8A", "GZMB"]}
+    expected = cs.enrichment_scores(logged.sub(logged.mean(axis=1), axis=0), sets).T
+    found = run("spectra", "pair.csv", "--gene-sets", "sets.gmt").table
+    pd.testing.assert_frame_equal(found, expected, check_names=False, check_dtype=False, atol=1e-3)
+
+
+def test_one_samples_spectrum_is_against_its_models_reference(run):
+    found = run("spectra", PATIENT)
+    expected = cs.classify(PATIENT, "colorectal").spectra_of().T
+    np.testing.assert_allclose(found.table, expected, atol=1e-6)
+    assert "the reference of the model colorectal" in found.err
+
+
+def test_a_patients_report_names_the_case_and_no_other_sample(run, tumours):
+    first, second = tumours.columns[:2]
+    for name in (first, second):
+        tumours[name].to_csv(f"{name}.csv")
+    words = ("--sample", first, "--case-id", "Case 17", "-o", "report.html")
+    assert run("report", f"{first}.csv", f"{second}.csv", *COLORECTAL, *words).status == 0
+    text = Path("report.html").read_text(encoding="utf-8")
+    assert "Case 17" in text and "report FILES" in text and second not in text
+
+
+def test_evaluate_scores_against_the_labels_and_another_model(run, cohort, calls):
+    labels = calls["nearest"][calls["nearest"] != ""].iloc[:40].rename("truth")
+    labels.iloc[:10] = ["CMS1" if label != "CMS1" else "CMS2" for label in labels.iloc[:10]]
+    labels.to_csv("labels.csv")
+    words = ("--labels", "labels.csv", "--include-training", "--against", "colorectal")
+    found = run("evaluate", cohort, *COLORECTAL, *words).out
+    assert "(accuracy 0.750), on 40 samples: 0 right only" in found and "p = 1." in found
+
+
+def test_a_trained_model_classifies_by_its_path(run, tumours):
+    table = tumours.iloc[::40, :30].copy()
+    labels = pd.Series(["high", "low"] * 15, table.columns, name="group")
+    table.loc[table.index[::5], labels == "high"] *= 16
+    table.to_csv("cohort.csv")
+    labels.to_frame().assign(os_months=range(1, 31), os_event=1).to_csv("labels.csv")
+    Path("sets.gmt").write_text("\t".join(["raised", "na", *table.index[::5]]))
+    words = ("--labels", "labels.csv", "--column", "group", "--gene-sets", "sets.gmt")
+    assert run("train", "cohort.csv", *words, "--epochs", 5, "-o", "mine.safetensors").status == 0
+    found = run("classify", "cohort.csv", "--model", "mine.safetensors").table
+    assert found["nearest"].tolist() == labels.tolist() and set(found["model"]) == {"mine"}
+    assert cs.load_model("mine.safetensors").cohort.survival.endpoint == "Overall survival"
+
+
+def test_models_lists_each_with_its_classes(run):
+    text = run("models").out
+    assert "colorectal: " in text and "Classes: CMS1, CMS2, CMS3, CMS4" in text
+    assert all(f"{name}: " in text for name in [*shipped_cards(), "auto"])
