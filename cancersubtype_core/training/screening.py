@@ -39,12 +39,15 @@ SAMPLES_PER_PATTERN = 3  # patterns from fewer are single samples
 def fit_screening(
     expression: Expression, labels: pd.Series, card: Card, atlas: Atlas | None = None
 ) -> Screening:
+    """`labels` is indexed by sample. `atlas` stands in for the shipped one in experiments."""
     atlas = atlas or load_atlas()
     labels = labels.reindex(expression.values.columns).dropna()
     labels = labels.sample(min(len(labels), MAX_SAMPLES), random_state=0)
     expression = expression.select(labels.index)
     classes = pd.factorize(labels)[0]
-    scale = scale_on(atlas.scale, expression.values.index.to_numpy())
+    known = np.intersect1d(expression.values.index, atlas.scale.genes)
+    # A cohort of non-coding genes alone is taken as one in which a known gene was not measured.
+    scale = scale_on(atlas.scale, known if len(known) else atlas.scale.genes[:1])
     profile = Profile.of(expression, scale.genes)
     absolute = not profile.centred.any()
 
@@ -53,32 +56,18 @@ def fit_screening(
     log2 = profile.on(checked.genes).log2
     scaled = checked.transform(log2)
     on_map = regene(scaled, checked.genes, atlas.tissue_map.genes)
-    kin, accepts_normal = set(card.tumour_types), any(not c.is_tumour for c in card.classes)
-    possible: set[str] = set()
-    if card.finds_tumour_type:
-        kin, accepts_normal = {tissue.code for tissue in atlas.tissue_map.tissues}, True
-    elif absolute and not kin:
-        match = atlas.tissue_map.match(on_map)
-        kin = _clear_types(atlas.tissue_map, match, classes)
-        if not kin and not _can_be_placed(on_map):
-            votes = match["rival_tumour"].value_counts(normalize=True)
-            possible = {
-                atlas.tissue_map.tissues[i].code for i in votes.index[votes >= POSSIBLE_SHARE]
-            }
-        normal = (match["rival_share"] >= MOSTLY_NORMAL).groupby(classes).mean()
-        accepts_normal |= bool((normal >= NORMAL_CLASS_SHARE).any())
-    elif not kin:
-        possible = {tissue.code for tissue in atlas.tissue_map.tissues}
+    kin, scope = _identify(atlas.tissue_map, card, on_map if absolute else None, classes)
     learns_tissue = absolute and not card.finds_tumour_type
     tissue_map = _with_own(atlas.tissue_map, kin, on_map if learns_tissue else None, classes)
 
     whole = filled(scale.transform(profile.log2) if absolute else profile.log2)
-    markers = fit_markers(atlas, kin | possible, scale, profile, classes) if learns_tissue else None
+    maybe_kin = kin.union(scope.possible_types)
+    markers = fit_markers(atlas, maybe_kin, scale, profile, classes) if learns_tissue else None
     floored = np.where(np.isneginf(log2), FLOOR, scaled)
     stroma, lineages = fit_panels(atlas, floored, checked.genes) if absolute else (None, ())
     weak = np.abs(atlas.scale.level - STEADY_LEVEL) < 1
     screening = Screening(
-        Scope(card.cancer, 0.0, tuple(sorted(possible)), accepts_normal, card.finds_tumour_type),
+        scope,
         checked,
         tissue_map,
         markers,
@@ -91,6 +80,11 @@ def fit_screening(
         normal_contrast(tissue_map, scale.genes, whole) if learns_tissue else None,
         ranges={},
     )
+    return _with_limits(screening, expression)
+
+
+def _with_limits(screening: Screening, expression: Expression) -> Screening:
+    """The marker limit and the quality ranges, from the check's figures for its own cohort."""
     evidence = screening.evidence(expression)
     arrays = any(one.unit == "array" for one in expression.scales)
     scope = replace(screening.scope, marker_limit=marker_limit(evidence, arrays=arrays))
@@ -103,12 +97,34 @@ def _can_be_placed(scaled: np.ndarray) -> bool:
     return bool(np.isfinite(scaled).mean() >= MIN_MAP_COVERAGE)
 
 
-def _clear_types(atlas: TissueMap, match: pd.DataFrame, classes: np.ndarray) -> set[str]:
-    """The atlas's tumour types that a good part of some class clearly is."""
-    fits = (match["rival_fit"] >= KIN_FIT) & (match["rival_strength"] >= KIN_STRENGTH)
-    types = match["rival_tumour"].where(fits & (match["rival_power"] >= MIN_POWER), -1)
-    shares = pd.crosstab(classes, types, normalize="index").max()
-    return {atlas.tissues[index].code for index in shares.index[shares >= KIN_SHARE] if index >= 0}
+def _identify(
+    atlas: TissueMap, card: Card, scaled: np.ndarray | None, classes: np.ndarray
+) -> tuple[set[str], Scope]:
+    """The atlas's tumour types that the cohort holds, by its card or else by its values."""
+    codes = np.array([tissue.code for tissue in atlas.tissues], object)
+    every_type = set(codes) - {""}
+    scope = Scope(card.cancer, accepts_normal=any(not one.is_tumour for one in card.classes))
+    if card.finds_tumour_type:
+        return every_type, replace(scope, accepts_normal=True, finds_tumour_type=True)
+    if card.tumour_types:
+        return set(card.tumour_types), scope
+    if scaled is None:
+        return set(), replace(scope, possible_types=tuple(sorted(every_type)))
+
+    match = atlas.match(scaled)
+    if (
+        (match["rival_share"] >= MOSTLY_NORMAL).groupby(classes).mean() >= NORMAL_CLASS_SHARE
+    ).any():
+        scope = replace(scope, accepts_normal=True)
+    nearest = pd.Series(codes[match["rival_tumour"]])
+    clear = (match["rival_fit"] >= KIN_FIT) & (match["rival_strength"] >= KIN_STRENGTH)
+    clear &= match["rival_power"] >= MIN_POWER
+    shares = pd.crosstab(classes, nearest.where(clear, ""), normalize="index").max()
+    kin = set(shares.index[shares >= KIN_SHARE]) - {""}
+    if not kin and not _can_be_placed(scaled):
+        votes = nearest.value_counts(normalize=True)
+        scope = replace(scope, possible_types=tuple(votes.index[votes >= POSSIBLE_SHARE]))
+    return kin, scope
 
 
 def _with_own(
