@@ -26,7 +26,9 @@ PAGES = {
 }
 
 keep_private()
-st.set_page_config(page_title="CancerSubtype", page_icon=str(LOGO), layout="wide", initial_sidebar_state=230)
+st.set_page_config(
+    page_title="CancerSubtype", page_icon=str(LOGO), layout="wide", initial_sidebar_state=230
+)
 page = st.navigation(PAGES, expanded=True)
 frame()
 try:

@@ -14,8 +14,8 @@ from cancersubtype_ui.text import escape
 
 NO_CALL = {
     "low_confidence": "Low confidence",
-    "out_of_scope": "Outside this model's scope",
-    "too_few_genes": "Too few of the model's genes",
+    "out_of_scope": "Out of scope",
+    "too_few_genes": "Too few genes",
     "low_quality": "Low quality",
 }
 

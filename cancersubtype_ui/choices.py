@@ -49,6 +49,14 @@ def model_cards() -> dict[str, Card]:
     return shipped_cards() | ({OWN: own.card} if own else {})
 
 
+def chosen_model(name: str) -> Model:
+    """One of `model_cards`, loaded."""
+    from cancersubtype_core.model import load_model
+
+    own = visit().own_model
+    return own if name == OWN and own else load_model(name)
+
+
 def model_title(name: str) -> str:
     if name == AUTO:
         return "Automatic: tumour type, then subtype"
@@ -70,6 +78,8 @@ def model_choice() -> None:
 def use_model(name: str) -> None:
     now = visit()
     now.model, now.anyway = name, False
+    if now.reference == OWN:  # it was made for the last model
+        now.reference = "auto"
 
 
 def use_own_model(model: Model) -> None:

@@ -3,51 +3,32 @@
 import pandas as pd
 import streamlit as st
 
+from cancersubtype_core.figures.style import call_colours
 from cancersubtype_core.figures.summary import by_nearest_class, call_counts, probability_stack
 from cancersubtype_core.result import Result
 from cancersubtype_ui.call import NO_CALL, show_caveats
 from cancersubtype_ui.current import choose_part, open_patient
-from cancersubtype_ui.display import panels, show_figure, show_table
+from cancersubtype_ui.display import panels, show_figure
 from cancersubtype_ui.downloads import result_downloads
 from cancersubtype_ui.next_steps import offer_next_steps
 from cancersubtype_ui.quality import show_quality
 from cancersubtype_ui.text import bullets, counted, escape
 
-_COLUMNS = {
-    "_index": st.column_config.TextColumn("Sample", pinned=True),
-    "tumour_type": "Tumour type",
-    "call": "Call",
-    "confidence": st.column_config.ProgressColumn(
-        "Confidence", format="%.2f", min_value=0, max_value=1
-    ),
-    "nearest": "Nearest",
-    "status": "Status",
-    "warnings": st.column_config.TextColumn("Warnings", width="medium"),
-    "reason": st.column_config.TextColumn("Why no call", width="medium"),
-    "model": "Model",
-    "reference": "Reference",
-}
-
 
 def show_cohort(result: Result) -> None:
     table, parts = result.table, list(result.parts.values()) or [result]
     _totals(table)
-    offer_next_steps(result, list(table.index))
     show_caveats([part.model.card for part in parts])
-    with st.card("Samples", caption="Click a row to open that patient.", height="content"):
-        _calls(table)
+    # A wrong model is put right first; a few strays can wait until after the table.
+    mostly_refused = table["confidence"].isna().mean() > 0.5
+    if mostly_refused:
+        offer_next_steps(result, list(table.index))
     part = choose_part(result)
-    with panels():
-        with st.card("Calls", caption=escape(f"Reference: {_references(part)}.")):
-            show_figure(call_counts(part), "call_counts")
-        if samples := by_nearest_class(part):
-            with st.card("Probabilities", caption="Click a column to open that patient."):
-                figure = probability_stack(part)
-                clicked = show_figure(
-                    figure, "probabilities", on_select="rerun", selection_mode="points"
-                )
-            if points := clicked.selection.points:
-                open_patient(samples[points[0]["point_index"]])
+    _summary(part)
+    with st.card("Samples", caption="Click a row to open that patient.", height="content"):
+        _calls(result)
+    if not mostly_refused:
+        offer_next_steps(result, list(table.index))
     with panels():
         with st.card("Sample quality"):
             show_quality(part, list(part.findings.index))
@@ -72,26 +53,61 @@ def _totals(table: pd.DataFrame) -> None:
         st.metric("With warnings", f"{(table['warnings'] != '').sum():,}", border=True)
 
 
-def _calls(table: pd.DataFrame) -> None:
-    probabilities = {
-        name: st.column_config.NumberColumn(format="%.3f") for name in table if name not in _COLUMNS
+def _summary(result: Result) -> None:
+    with panels():
+        with st.card("Calls"):
+            show_figure(call_counts(result), "call_counts")
+            notes = [f"Reference: {'; '.join(result.table['reference'].value_counts().index)}."]
+            if seen := result.findings["in_training"].sum():
+                notes.append(f"In this model's training data: {counted(seen, 'sample')}.")
+            st.caption(escape(" ".join(notes)))
+        if samples := by_nearest_class(result):
+            with st.card("Probabilities"):
+                clicked = show_figure(
+                    probability_stack(result),
+                    "probabilities",
+                    on_select="rerun",
+                    selection_mode="points",
+                )
+                st.caption("Click a column to open that patient.")
+            if points := clicked.selection.points:
+                open_patient(samples[points[0]["point_index"]])
+
+
+def _calls(result: Result) -> None:
+    table, colours = result.table, call_colours(result)
+
+    columns = {
+        "_index": st.column_config.TextColumn("Sample", pinned=True),
+        "tumour_type": "Tumour type",
+        "call": st.column_config.MultiselectColumn(
+            "Call", options=list(colours), color=list(colours.values())
+        ),
+        "confidence": st.column_config.ProgressColumn(
+            "Confidence", width=120, format="%.2f", min_value=0, max_value=1
+        ),
+        "nearest": "Nearest",
+        "status": "Status",
+        "notes": st.column_config.TextColumn("Reason and warnings", width="large"),
+        **{
+            name: st.column_config.NumberColumn(format="%.3f") for name in table.filter(regex="^p_")
+        },
+        "model": "Model",
+        "reference": "Reference",
     }
-    columns = _COLUMNS | probabilities
-    clicked = show_table(
-        table,
-        "samples",
+    shown = table.assign(
+        call=[[call] for call in table["call"]],
+        status=table["status"].map({"called": "Called"} | NO_CALL),
+        notes=(table["reason"] + " " + table["warnings"]).str.strip(),
+    )
+    clicked = st.dataframe(
+        shown,
         column_config=columns,
-        column_order=[name for name in columns if name in table],
+        column_order=[name for name in columns if name in shown],
+        key="table.samples",
         on_select="rerun",
         selection_mode="single-cell",
         placeholder="",
     )
     if cells := clicked.selection.cells:
         open_patient(table.index[cells[0][0]])
-
-
-def _references(result: Result) -> str:
-    used = result.table["reference"].value_counts()
-    if len(used) == 1:
-        return used.index[0]
-    return "; ".join(f"{name} ({counted(count, 'sample')})" for name, count in used.items())

@@ -7,6 +7,7 @@ from streamlit.runtime.pages_manager import PagesManager
 
 from cancersubtype_core.device import describe_device
 from cancersubtype_ui.choices import model_title
+from cancersubtype_ui.expiry import end_when_abandoned
 from cancersubtype_ui.state import clear, visit
 from cancersubtype_ui.text import counted, escape
 from cancersubtype_ui.warm import wait_for_imports
@@ -17,6 +18,7 @@ RESEARCH_USE = "For research use only. Not a diagnostic test."
 
 
 def frame() -> None:
+    end_when_abandoned()
     wait_for_imports()
     st.logo(str(LOGO))
     st.html(HERE / "frame.css")
@@ -48,4 +50,6 @@ def _loaded_data() -> None:
         }
         st.caption("  \n".join(f":material/{icon}: {escape(fact)}" for icon, fact in facts.items()))
     if now.uploads or now.clinical or now.own_model or now.own_reference or now.training:
-        st.button("Clear my data", icon=":material/delete:", on_click=clear, width="stretch")
+        st.button(
+            "Clear my data", "clear", icon=":material/delete:", on_click=clear, width="stretch"
+        )

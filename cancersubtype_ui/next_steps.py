@@ -28,6 +28,7 @@ def offer_next_steps(result: Result, samples: list[str]) -> None:
             if (refused == "out_of_scope").any() and not visit().anyway:
                 st.button(
                     "Classify anyway",
+                    "anyway",
                     on_click=lambda: setattr(visit(), "anyway", True),
                     help="For an organoid or a xenograft, say. Every output marks such a call.",
                 )

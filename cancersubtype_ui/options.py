@@ -6,6 +6,7 @@ from cancersubtype_core.expression import Expression, Upload
 from cancersubtype_core.profiles.reference import load_reference
 from cancersubtype_core.profiles.scale import SCALE_NAMES
 from cancersubtype_core.result import DEFAULT_THRESHOLD
+from cancersubtype_ui.choices import chosen_model, model_cards
 from cancersubtype_ui.clinical import clinical_table, clinical_upload
 from cancersubtype_ui.display import guard, panels
 from cancersubtype_ui.state import OWN, bound, visit
@@ -62,7 +63,11 @@ def _changes() -> list[str]:
 
 def _reference() -> None:
     def receive(files: tuple[Upload, ...]) -> None:
-        load_reference(files[0])  # refuses what is no reference
+        digest = load_reference(files[0]).model_digest
+        # A reference fits one model only, so it also says which model is meant.
+        for name in model_cards():
+            if chosen_model(name).digest == digest:
+                now.model = name
         now.own_reference, now.reference = files[0], OWN
 
     now, choices = visit(), dict(_REFERENCES)

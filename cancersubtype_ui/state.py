@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from cancersubtype_ui.training import Training
 
 VISIT = "visit"
+WATCHED = "watched"  # set once the end of this visit is being waited for
 OWN = "own"  # in place of a name: the model or reference that the visitor uploaded
 MEMO_DEPTH = 3  # values kept under one name: enough to go back and forth between choices
 
@@ -108,7 +109,8 @@ def clear() -> None:
     """Forget the visitor's files, results and choices."""
     if training := visit().training:
         training.job.cancel()
-    st.session_state.clear()
+    for key in set(st.session_state) - {WATCHED}:
+        del st.session_state[key]
     release_uploader_bytes()
 
 

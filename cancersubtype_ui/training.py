@@ -60,7 +60,7 @@ def _progress() -> None:
     with st.card("Training", caption="It goes on while you use other pages.", height="content"):
         st.progress(min(history[-1].done, 1.0), escape(history[-1].stage))
         show_figure(loss_curve(history), "loss")
-        st.button("Cancel", icon=":material/stop_circle:", on_click=_discard)
+        st.button("Cancel", "cancel", icon=":material/stop_circle:", on_click=_discard)
 
 
 def _discard() -> None:

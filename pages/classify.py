@@ -53,5 +53,5 @@ else:
     if result and len(result.table) > 1:
         show_cohort(result)
     elif result:
-        st.subheader(escape(result.table.index[0]), anchor=False)
+        st.header(escape(result.table.index[0]), anchor=False)
         show_patient(result, result.table.index[0])

@@ -2,12 +2,11 @@
 
 import streamlit as st
 
-from cancersubtype_core.model import load_model
-from cancersubtype_ui.choices import model_cards, model_title, model_upload, use_model
+from cancersubtype_ui.choices import chosen_model, model_cards, model_title, model_upload, use_model
 from cancersubtype_ui.current import CLASSIFY_PAGE
 from cancersubtype_ui.frame import page_header
 from cancersubtype_ui.model_details import library_table, model_details
-from cancersubtype_ui.state import OWN, visit
+from cancersubtype_ui.state import visit
 
 page_header("Models", "What each model tells apart, what it learned from, and how well it did.")
 cards, now = model_cards(), visit()
@@ -26,4 +25,4 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         st.switch_page(CLASSIFY_PAGE)
     with st.popover("Own model", icon=":material/upload:"):
         model_upload()
-model_details(now.own_model if name == OWN and now.own_model else load_model(name))
+model_details(chosen_model(name))

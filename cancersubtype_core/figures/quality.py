@@ -56,14 +56,18 @@ def quality_ranges(result: Result, samples: Sequence[str]) -> go.Figure:
 
 
 def _dots(values: pd.Series, row: int, low: float, high: float, spec: str) -> go.Scatter:
-    alone, outside = len(values) == 1, ~values.between(low, high).to_numpy()
-    place = (values.to_numpy() - low) / max(high - low, 1e-9)
+    alone, texts = len(values) == 1, np.array([format(value, spec) for value in values])
+    # A value that reads the same as an end of the range is not shown as beyond it.
+    at_an_end = np.isin(texts, [format(low, spec), format(high, spec)])
+    shown = values.mask(at_an_end, values.clip(low, high))
+    outside = ~shown.between(low, high).to_numpy()
+    place = (shown.to_numpy() - low) / max(high - low, 1e-9)
     spread = 0 if alone else np.random.default_rng(0).uniform(-0.13, 0.13, len(values))
     return go.Scatter(
         x=place.clip(-OVERHANG, 1 + OVERHANG),
         y=np.full(len(values), row) + spread,
         mode="markers+text" if alone else "markers",
-        text=[format(value, spec) for value in values],
+        text=texts,
         textposition="top center",
         hovertext=[plain(sample) for sample in values.index],
         hovertemplate="%{hovertext}: %{text}<extra></extra>",

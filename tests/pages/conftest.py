@@ -21,3 +21,16 @@ def open_app():
         return app
 
     return open_page
+
+
+@pytest.fixture
+def upload():
+    """Gives `files`, each (name, bytes), to the chooser whose label starts with `label`."""
+
+    def give(app, *files, label="Gene expression"):
+        (chooser,) = (one for one in app.file_uploader if one.label.startswith(label))
+        given = [(name, data, "application/octet-stream") for name, data in files]
+        chooser.set_value(given if chooser.accept_multiple_files else given[0]).run()
+        assert not app.exception
+
+    return give

@@ -1,0 +1,55 @@
+import pandas as pd
+from playwright.sync_api import expect
+
+from cancersubtype_core.classify import classify
+from cancersubtype_core.resources import EXAMPLES
+
+PATIENT = EXAMPLES / "colon_patient.tsv.gz"
+
+
+def upload(page, files):
+    page.locator("input[type=file]").first.set_input_files(files)
+
+
+def download(page, button):
+    with page.expect_download() as started:
+        button.click()
+    return started.value.path()
+
+
+def test_an_uploaded_tumour_gets_its_whole_result(page, server):
+    expected = classify(PATIENT)
+    page.goto(server)
+    expect(page.get_by_test_id("stMain")).to_contain_text("For research use only")
+    upload(page, PATIENT)
+
+    expect(page.locator(".step strong")).to_have_text(["COAD", expected.table["call"].iloc[0]])
+    for words in ("Source: Guinney", "This sample", "historical cohort", "Gene sets that set CMS"):
+        expect(page.get_by_test_id("stMain")).to_contain_text(words)
+    saved = pd.read_csv(download(page, page.get_by_role("button", name="Calls")), index_col=0)
+    pd.testing.assert_series_equal(saved["confidence"], expected.table["confidence"], atol=1e-6)
+
+    call = page.locator(".st-key-call")
+    expect(call.locator(".js-plotly-plot")).to_contain_text("threshold")
+    drawing = download(page, call.get_by_role("button", name="SVG")).read_text()
+    assert all(f">CMS{number}<" in drawing for number in range(1, 5))
+    assert download(page, call.get_by_role("button", name="PNG")).read_bytes()[:4] == b"\x89PNG"
+
+
+def test_a_row_opens_its_patient_and_names_stay_text(new_page, server):
+    names = ["<script>alert(1)</script>", "**x** ![a](/a.png) :smile: $y$", "=1+1"]
+    table = pd.read_csv(EXAMPLES / "colorectal_cohort.tsv.gz", sep="\t", index_col=0)
+    table = table.iloc[:, :3].set_axis(names, axis=1)
+    page, other = new_page(), new_page()
+    page.goto(server)
+    upload(page, {"name": "three.csv", "mimeType": "text/csv", "buffer": table.to_csv().encode()})
+    saved = pd.read_csv(download(page, page.get_by_role("button", name="Calls")), index_col=0)
+    assert list(saved.index) == [*names[:2], "'=1+1"]
+
+    second_row = {"x": 60, "y": 88}
+    page.locator(".dvn-scroller").first.click(position=second_row, delay=100)
+    expect(page.get_by_role("heading", level=1)).to_have_text("Patient")
+    expect(page.get_by_role("heading", level=2)).to_contain_text("**x** ![a](/a.png) :")
+
+    other.goto(f"{server}/patient")
+    expect(other.get_by_text("No samples yet")).to_be_visible()

@@ -1,0 +1,84 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from cancersubtype_core.classify import classify
+from cancersubtype_core.figures import style
+from cancersubtype_core.figures.loss import loss_curve
+from cancersubtype_core.figures.markers import marker_percentiles
+from cancersubtype_core.figures.probabilities import probability_bars
+from cancersubtype_core.figures.quality import quality_ranges
+from cancersubtype_core.figures.summary import by_nearest_class, call_counts, probability_stack
+from cancersubtype_core.resources import EXAMPLES
+from cancersubtype_core.result import UNCLASSIFIED
+from cancersubtype_core.training.settings import Progress
+
+
+@pytest.fixture(scope="module")
+def result():
+    return classify(EXAMPLES / "colorectal_cohort.tsv.gz", "colorectal", reference="builtin")
+
+
+@pytest.fixture(scope="module")
+def sample(result):
+    return result.table["confidence"].idxmin()
+
+
+def test_sixteen_classes_have_sixteen_colours_and_none_is_that_of_no_call():
+    colours = style.group_colours([UNCLASSIFIED, *"abcdefghijklmnop"])
+    assert len(set(colours.values())) == 17
+    assert colours[UNCLASSIFIED] == style.NEUTRAL
+
+
+def test_users_text_is_neither_html_nor_a_template():
+    assert style.plain("<b>%{x}&") == "&lt;b&gt;%&#123;x}&amp;"
+
+
+def test_a_probability_is_never_shown_as_certain():
+    assert [style.percent(p) for p in (1, 0.996, 0.5, 0.004)] == [">99%", ">99%", "50%", "<1%"]
+
+
+def test_probability_bars_show_every_class_in_its_colour_and_the_threshold(result, sample):
+    figure = probability_bars(result.with_threshold(0.8), sample)
+    bars, colours = figure.data[1], style.class_colours(result.model.card)
+    assert dict(zip(bars.y, bars.x, strict=True)) == result.probabilities.loc[sample].to_dict()
+    assert bars.y[0] == result.table.loc[sample, "nearest"]
+    assert list(bars.marker.color) == [colours[name] for name in bars.y]
+    assert figure.layout.shapes[0].x0 == 0.8
+
+
+def test_call_counts_count_every_sample(result):
+    (bars,) = call_counts(result).data
+    assert dict(zip(bars.y, bars.x, strict=True)) == result.table["call"].value_counts().to_dict()
+
+
+def test_a_column_of_the_stack_is_the_sample_at_that_place(result):
+    samples = by_nearest_class(result)
+    assert result.table.loc[samples, "nearest"].is_monotonic_increasing
+    for bars in probability_stack(result).data:
+        np.testing.assert_array_equal(bars.y, result.probabilities.loc[samples, bars.name])
+
+
+def test_quality_is_placed_by_the_reference_range_and_marked_beyond_it(result):
+    low, high = result.model.screening.ranges["detected_genes"]
+    samples, quality = result.table.index[:3], result.quality * np.nan
+    quality.loc[samples, "detected_genes"] = [low, (low + high) / 2, 100]
+    dots = quality_ranges(replace(result, quality=quality), samples).data[-1]
+    assert dots.x[:2] == pytest.approx([0, 0.5], abs=1e-3)
+    assert dots.x[2] < 0
+    assert list(dots.marker.color) == [0, 0, 1]
+
+
+def test_a_marker_that_was_not_measured_says_so(result, sample):
+    fold_changes = result.fold_changes.copy()
+    fold_changes[result.model.card.markers[0]] = np.float32("nan")
+    dots = marker_percentiles(replace(result, fold_changes=fold_changes), sample).data[1]
+    assert dots.y[0] == f"{result.markers.columns[0]} (not measured)"
+    np.testing.assert_array_equal(dots.x, [np.nan, *result.markers.loc[sample].iloc[1:]])
+
+
+def test_each_fold_has_its_own_loss_curve():
+    steps = [("Start", 0, None), ("One", 0.1, 1.0), ("One", 0.2, 0.5), ("Two", 0.6, 0.9)]
+    lines = loss_curve([Progress(*step) for step in steps]).data
+    assert [(line.name, line.y) for line in lines] == [("One", (1.0, 0.5)), ("Two", (0.9,))]

@@ -1,0 +1,151 @@
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from cancersubtype_core.classify import classify
+from cancersubtype_core.expression import Upload
+from cancersubtype_core.resources import EXAMPLES
+
+PATIENT = ("patient.tsv.gz", (EXAMPLES / "colon_patient.tsv.gz").read_bytes())
+
+
+@pytest.fixture(scope="module")
+def cohort():
+    return pd.read_csv(EXAMPLES / "colorectal_cohort.tsv.gz", sep="\t", index_col=0).iloc[:, :30]
+
+
+def as_file(table, name="tumours.tsv"):
+    return name, table.to_csv(sep="\t").encode()
+
+
+def steps(app):
+    """The calls that head a patient's result."""
+    return re.findall("<strong>(.*?)</strong>", "".join(one.proto.body for one in app.get("html")))
+
+
+def calls(app):
+    return app.dataframe[0].value
+
+
+def choose(app, field, value, kind="selectbox"):
+    app.session_state["options"] = True
+    getattr(app.run(), kind)(key=f"visit.{field}").set_value(value)
+    app.session_state["options"] = True
+    assert not app.run().exception
+
+
+def test_the_first_screen_loads_no_heavy_library():
+    script = """
+import sys
+from streamlit.testing.v1 import AppTest
+import cancersubtype_ui.warm
+cancersubtype_ui.warm.start_warming = lambda: None
+app = AppTest.from_file(sys.argv[1], default_timeout=120).run()
+print(len(app.file_uploader), *{"torch", "numba", "pandas", "scipy"} & set(sys.modules))
+"""
+    command = [sys.executable, "-c", script, Path(__file__).parents[2] / "app.py"]
+    assert subprocess.run(command, capture_output=True, text=True, check=True).stdout == "2\n"
+
+
+def test_the_example_patient_gets_both_steps_and_the_whole_result(open_app):
+    app = open_app(example="patient")
+    result = classify(EXAMPLES / "colon_patient.tsv.gz")
+    (row,) = result.table.itertuples()
+    assert steps(app) == ["COAD", row.call]
+    assert not result.parts["colorectal"].findings["in_training"].any()  # as its card says
+    assert any("historical cohort" in caption.value for caption in app.caption)
+    assert len(app.get("plotly_chart")) >= 6
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [(b"", "empty"), (b"%PDF-1.7\n\xe2\xe3\xcf\xd3\n", "PDF"), (b"a,b\nfoo,1\nbar,2\n", "gene")],
+)
+def test_a_file_that_is_no_expression_gets_one_message(open_app, upload, data, cause):
+    app = open_app()
+    upload(app, ("file", data))
+    assert [cause in error.value for error in app.error] == [True]
+
+
+def test_the_wrong_model_names_the_cancer_and_switches_in_one_click(open_app, upload):
+    app = open_app()
+    choose(app, "model", "breast")
+    upload(app, PATIENT)
+    assert steps(app) == ["Unclassified"]
+    assert any("likely cancer of this sample is colorectal" in text.value for text in app.markdown)
+    app.button(key="switch.colorectal").click().run()
+    assert steps(app)[0].startswith("CMS")
+
+
+def test_a_sample_classified_anyway_is_marked(open_app, upload):
+    app = open_app()
+    choose(app, "model", "breast")
+    upload(app, PATIENT)
+    app.button(key="anyway").click().run()
+    assert app.warning[0].value.startswith("Classified anyway")
+
+
+def test_several_files_make_one_cohort_and_each_is_traced_to_its_sample(open_app, upload, cohort):
+    app = open_app()
+    files = [
+        as_file(cohort.iloc[:, [n]].set_axis(["TPM"], axis=1), f"case{n}.tsv") for n in range(3)
+    ]
+    upload(app, *files[:2])
+    app.toggle(key="add_files").set_value(True).run()
+    app.session_state["read"] = True
+    upload(app, files[2])
+    traced = app.dataframe[0].value
+    assert dict(zip(traced["Sample"], traced["File"], strict=True)) == {
+        f"case{n}": f"case{n}.tsv" for n in range(3)
+    }
+
+
+def test_the_options_reach_the_calls(open_app, upload, cohort):
+    app, file = open_app(), as_file(cohort)
+    choose(app, "model", "colorectal")
+    upload(app, file)
+    choose(app, "reference", "builtin", "radio")
+    choose(app, "threshold", 0.95, "slider")
+    expected = classify(Upload(*file), "colorectal", reference="builtin", threshold=0.95).table
+    pd.testing.assert_series_equal(calls(app)["confidence"], expected["confidence"])
+    assert [call for (call,) in calls(app)["call"]] == list(expected["call"])
+    app.multiselect(key="options.excluded").select(cohort.columns[0]).run()
+    assert list(calls(app).index) == list(cohort.columns[1:])
+
+
+def test_a_saved_reference_gives_one_sample_the_call_that_it_had_in_its_cohort(open_app, upload):
+    result = classify(EXAMPLES / "colorectal_cohort.tsv.gz", "colorectal")
+    sample = result.table.query("status == 'called'").index[0]
+    app = open_app()
+    upload(app, as_file(result.expression.values[[sample]]))
+    app.session_state["options"] = True
+    app.run().session_state["options"] = True
+    upload(app, ("lab.safetensors", result.reference.to_bytes()), label="Your laboratory")
+    (shown,) = app.session_state["visit"].memos["result"].values.values()
+    assert shown.model is result.model
+    pd.testing.assert_frame_equal(
+        shown.probabilities, result.probabilities.loc[[sample]], atol=1e-4
+    )
+
+
+def test_a_damaged_model_is_refused_and_the_choice_stays(open_app, upload):
+    app = open_app()
+    upload(app, ("model.safetensors", b"\x80\x04junk"), label="Your own model")
+    assert "not a CancerSubtype model" in app.error[0].value
+    assert app.selectbox(key="visit.model").value == "auto"
+
+
+def test_choices_outlast_other_pages_and_go_on_clear(open_app, upload):
+    app = open_app()
+    choose(app, "model", "colorectal")
+    upload(app, PATIENT)
+    before = steps(app)
+    app.switch_page("pages/models.py").run().switch_page("pages/classify.py").run()
+    assert (steps(app), app.selectbox(key="visit.model").value) == (before, "colorectal")
+    app.button(key="clear").click().run()
+    visit = app.session_state["visit"]
+    assert (steps(app), visit.uploads, visit.memos, visit.model) == ([], (), {}, "auto")
