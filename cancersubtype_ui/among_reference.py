@@ -11,7 +11,7 @@ from cancersubtype_ui.text import escape
 NEIGHBOURS = 20  # few enough to fit inside the smallest class of a reference cohort
 
 
-def among_reference(result: Result, sample: str) -> None:
+def show_among_reference(result: Result, sample: str) -> None:
     show_figure(reference_map(result, sample), "among_reference")
     near = neighbours(result, sample, NEIGHBOURS)
     counts = ", ".join(f"{count} {escape(name)}" for name, count in near.items())

@@ -31,7 +31,7 @@ def _show(table: pd.DataFrame, name: str, title: str, options: dict[str, Any]) -
     """The CSV also has each row's identifier and the columns that the page leaves out."""
     number, text = st.column_config.NumberColumn, st.column_config.TextColumn
     columns = {
-        "title": text(title, pinned=True),
+        "title": text(title),
         "effect": number("Effect", format="%+.2f", help="The difference in standard deviations"),
         "r": number("r", format="%+.2f", help="Pearson's correlation"),
         **{column: number(format="%+.2f") for column in table if column.startswith("Feature ")},
@@ -41,6 +41,7 @@ def _show(table: pd.DataFrame, name: str, title: str, options: dict[str, Any]) -
             if column.startswith("mean_") and "effect" not in table
         },
         "attribution": number("Attribution", format="%+.3f"),
+        "score": number("Score", format="%+.2f", help="Its enrichment score in this sample"),
         "rank": number("Rank", format="localized"),
         "fold_change": number("log₂ change", format="%+.2f"),
         "difference": number("Difference", format="%+.2f", help="Between the groups' means"),

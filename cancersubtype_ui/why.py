@@ -17,7 +17,7 @@ from cancersubtype_ui.text import counted, escape
 HALLMARKS, INPUTS = "Hallmarks", "The network's inputs"
 
 
-def why(result: Result, sample: str) -> None:
+def show_why(result: Result, sample: str) -> None:
     classes = list(result.probabilities.loc[sample].sort_values(ascending=False).index)
     row = st.container(horizontal=True)
     subtype = row.selectbox("Evidence for", classes, key=f"why.class.{sample}", width=210)
@@ -34,9 +34,9 @@ def why(result: Result, sample: str) -> None:
                 show_figure(attribution_bars(table, subtype, colour), name)
     st.caption(
         f"How far each gene set and gene moves the network's score for {escape(subtype)}. "
-        f"{'A hallmark is the sum of its genes. ' * (kind == HALLMARKS)}↑ and ↓ say whether a gene "
-        "is above or below the reference. The call rests on many more than these, and they show "
-        "what the network uses, not what drives the tumour."
+        f"{'A hallmark is the sum of its genes. ' * (kind == HALLMARKS)}▲ is raised and ▼ lowered "
+        "in this sample. The call rests on many more than these, and they show what the network "
+        "uses, not what drives the tumour."
     )
     with st.expander("Values, descriptions and sources"):
         show_sets(sets, "attribution_gene_sets")

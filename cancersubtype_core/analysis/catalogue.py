@@ -1,5 +1,6 @@
 """Gene sets as people read them: titles, collections, search, and near-duplicates in one row."""
 
+import re
 from collections.abc import Iterable, Sequence
 from functools import cache
 
@@ -63,10 +64,12 @@ def title(name: str) -> str:
     if name not in _notes().index or not name.isupper():
         return name
     words = name.split("_")
-    words = [
-        _spellings().get(word, word.lower()) if word.isalpha() else word
-        for word in words[words[0] in _PREFIXES :]
-    ]
+    words = words[words[0] in _PREFIXES :]
+    # Pathways are described by their own name, with the hyphens and capitals that it lost.
+    description = _notes().at[name, "description"]
+    if re.sub(r"[\W_]", "", description).upper() == "".join(words):
+        return description.strip(" .")
+    words = [_spellings().get(word, word.lower()) if word.isalpha() else word for word in words]
     return " ".join([words[0].capitalize() if words[0].islower() else words[0], *words[1:]])
 
 

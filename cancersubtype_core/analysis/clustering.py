@@ -29,7 +29,7 @@ class Tree:
         """Each leaf's cluster, numbered from the left. Identical leaves are never parted."""
         codes = pd.Series(hierarchy.fcluster(self.linkage, clusters, "maxclust"), self.names)
         numbers = pd.factorize(codes[self.order])[0] + 1
-        return pd.Series([f"Cluster {n}" for n in numbers], self.order, name="cluster")
+        return pd.Series([f"Cluster {n}" for n in numbers], self.order, name="Cluster")
 
     def branches(self) -> tuple[np.ndarray, np.ndarray]:
         """Places along `order` and heights of a dendrogram's lines, with NaN between lines."""
@@ -89,7 +89,7 @@ def silhouettes(spaces: Mapping[str, pd.DataFrame], groups: pd.Series) -> pd.Dat
             f"Here {len(samples)} samples fall in {len(distinct)}."
         )
     widths = {name: silhouette_samples(space.loc[samples], codes) for name, space in spaces.items()}
-    return pd.DataFrame(widths, samples)
+    return pd.DataFrame(widths, samples, dtype=float)
 
 
 def separation(widths: pd.DataFrame) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """Why one sample got its call, and what marks that class in the reference cohort."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,13 +8,14 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from cancersubtype_core.analysis import catalogue
+from cancersubtype_core.analysis.catalogue import PATHWAY_COLLECTIONS
 from cancersubtype_core.analysis.embedding import feature_names, placed
 from cancersubtype_core.errors import InputError
 from cancersubtype_core.genes.table import symbols
 from cancersubtype_core.model import Model
 from cancersubtype_core.result import Result
 from cancersubtype_core.spectra.gene_sets import GeneSets
-from cancersubtype_core.spectra.scores import RunningSum, running_sum
+from cancersubtype_core.spectra.scores import RunningSum, enrichment_scores, running_sum
 
 TELLING_FEATURES = 3  # deep features overlap so much that further ones name the same gene sets
 FEWEST_TUMOURS = 2  # on each side, for a correlation with a class
@@ -25,10 +27,8 @@ class Explanation:
 
     subtype: str
     genes: pd.DataFrame  # by Entrez ID: title (the symbol), attribution, fold_change
-    gene_sets: (
-        pd.DataFrame
-    )  # the network's own, by name: title, attribution, catalogue's row
-    hallmarks: pd.DataFrame  # the same for MSigDB's hallmarks, as the sum over each one's genes
+    gene_sets: pd.DataFrame  # the network's own: title, attribution, score, description…
+    hallmarks: pd.DataFrame  # the same for MSigDB's hallmarks: the sum over each one's genes
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +53,9 @@ def explain(result: Result, sample: str, subtype: str | None = None, rows: int =
     def ends(sets: GeneSets, values: ArrayLike) -> pd.DataFrame:
         table = catalogue.describe(sets, genes.index)
         table.insert(0, "attribution", values)
-        return _extremes(table, "attribution", sets, rows, rows)
+        table = _extremes(table, "attribution", sets, rows, rows)
+        scores = enrichment_scores(profile.to_frame(), catalogue.named(table.index, sets), "cpu")
+        return table.assign(score=scores.iloc[0])
 
     own, hallmarks = classifier.gene_sets or GeneSets.from_mapping({}), catalogue.hallmarks()
     by_member = genes["attribution"].reindex(hallmarks.members, fill_value=0).to_numpy()
@@ -62,12 +64,12 @@ def explain(result: Result, sample: str, subtype: str | None = None, rows: int =
 
 
 def sets_of_subtype(
-    model: Model, subtype: str, rows: int = 8, pathways: bool = True
+    model: Model, subtype: str, rows: int = 8, collections: Sequence[str] = PATHWAY_COLLECTIONS
 ) -> SubtypeSets:
     """The gene sets that follow the deep features which set `subtype` apart, over the cohort.
 
-    A set's `r` is its mean correlation with those features, each turned to rise with the subtype.
-    With `pathways`, only hallmarks and pathways are ranked, if the model knows any.
+    A set's `r` is its mean correlation with those features, each weighted by its own correlation
+    with the subtype. Only `collections` are ranked, unless the model keeps no set of them.
     """
     cohort = model.cohort
     member = cohort.calls == _class_index(model, subtype)
@@ -80,12 +82,12 @@ def sets_of_subtype(
 
     correlations = pd.DataFrame(cohort.correlations.T, list(cohort.gene_sets), names, dtype=float)
     correlations = correlations[telling.index]
-    correlations.insert(0, "r", (correlations * np.sign(telling)).mean(axis=1))
+    correlations.insert(0, "r", correlations @ telling / telling.abs().sum())
     sets = catalogue.named(cohort.gene_sets, model.classifier.gene_sets)
     table = catalogue.describe(sets, model.genes)
     table = correlations.loc[table.index].join(table)
-    if pathways and table["collection"].isin(catalogue.PATHWAY_COLLECTIONS).any():
-        table = catalogue.search(table, collections=catalogue.PATHWAY_COLLECTIONS)
+    if table["collection"].isin(collections).any():
+        table = catalogue.search(table, collections=collections)
     return SubtypeSets(subtype, telling, _extremes(table, "r", sets, rows, rows // 2))
 
 

@@ -4,18 +4,19 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from cancersubtype_core.analysis.variables import is_measurement
+from cancersubtype_core.card import Card
 from cancersubtype_core.figures.style import (
     NEUTRAL,
     PALETTE,
     SEQUENTIAL,
     class_colours,
-    group_colours,
     plain,
 )
-from cancersubtype_core.result import Result
+from cancersubtype_core.result import UNCLASSIFIED, Result
 
 UNKNOWN = "Not known"
 OTHER = "Other values"
@@ -33,6 +34,11 @@ class Colouring:
         found = [(name, hue, samples[values == name]) for name, hue in (self.colours or {}).items()]
         found.append((UNKNOWN, NEUTRAL, samples[values.isna()]))
         return [group for group in found if len(group[2])]
+
+    @property
+    def named_groups(self) -> pd.Series:
+        """`values` without the no-calls and the pooled rare values, which are no real groups."""
+        return self.values[~self.values.isin([UNCLASSIFIED, OTHER])]
 
     def labels(self, samples: pd.Index) -> list[str]:
         """Each sample's name and value, for hovering."""
@@ -58,16 +64,18 @@ def by_number(title: str, values: pd.Series) -> Colouring:
     return Colouring(title, values.astype(float))
 
 
-def by_column(column: pd.Series, known: Mapping[str, str] | None = None) -> Colouring:
-    """One of `variables`. Labels, which hold only `known` groups, keep those groups' colours."""
+def by_column(column: pd.Series, card: Card) -> Colouring:
+    """One of `variables`, or clusters. Other groups' colours start where the classes' end."""
     title = str(column.name)
     if is_measurement(column):
         return by_number(title, column)
     names = column.dropna().astype(str)
-    if known and names.isin(known).all():
-        return Colouring(title, names, known)
+    if names.isin(card.class_names).all():
+        return Colouring(title, names, class_colours(card))
     counts = names.value_counts()
-    if len(counts) <= len(PALETTE):
-        return Colouring(title, names, group_colours(sorted(counts.index)))
-    common = sorted(counts.index[: len(PALETTE) - 1])
-    return Colouring(title, names.where(names.isin(common), OTHER), group_colours([*common, OTHER]))
+    groups = sorted(counts.index)
+    if len(groups) > len(PALETTE):
+        groups = [*sorted(counts.index[: len(PALETTE) - 1]), OTHER]
+        names = names.where(names.isin(groups), OTHER)
+    colours = np.roll(PALETTE, -len(card.classes)).tolist()
+    return Colouring(title, names, dict(zip(groups, colours, strict=False)))

@@ -11,6 +11,9 @@ from cancersubtype_core.figures.style import DIVERGING, NEUTRAL, new_figure, pla
 
 MOST_POINTS = 4_000  # the rest lie under these, in the crowd at the volcano's foot
 SMALLEST_P = 1e-300
+LONGEST_NAME = 10  # characters: a gene's symbol fits beside its point, a gene set's title does not
+NAME_CANDIDATES = 24
+NAME_ROOM = (0.3, 0.06)  # across and up, as shares of the largest difference and height
 
 
 def volcano(table: pd.DataFrame, titles: pd.Series, axis_title: str) -> go.Figure:
@@ -37,7 +40,21 @@ def volcano(table: pd.DataFrame, titles: pd.Series, axis_title: str) -> go.Figur
             hovertext=[plain(title) for title in rows["title"]],
             hoverinfo="text",
         )
+    for x, y, title in _worth_naming(shown[side != 0]):
+        figure.add_annotation(x=x, y=y, text=plain(title), showarrow=False, yshift=10, font_size=11)
     return figure
+
+
+def _worth_naming(rows: pd.DataFrame) -> list[tuple[float, float, str]]:
+    """The rows furthest from the foot whose titles are short and clear of each other."""
+    rows = rows[rows["title"].map(len) <= LONGEST_NAME]
+    places = rows[["difference", "height"]]
+    scaled = (places / places.abs().max()).to_numpy()
+    named: list[int] = []
+    for row in np.argsort(-np.hypot(*scaled.T))[:NAME_CANDIDATES]:
+        if (abs(scaled[named] - scaled[row]) > NAME_ROOM).any(axis=1).all():
+            named.append(row)
+    return list(rows.iloc[named][["difference", "height", "title"]].itertuples(index=False))
 
 
 def scores_by_group(scores: pd.Series, colouring: Colouring) -> go.Figure:

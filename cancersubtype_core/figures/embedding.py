@@ -70,9 +70,11 @@ def reference_map(result: Result, sample: str) -> go.Figure:
 def layer_maps(embeddings: Mapping[str, Embedding], colouring: Colouring) -> go.Figure:
     """A small map for each titled embedding, two to a row."""
     rows = (len(embeddings) + 1) // 2
-    figure = new_figure(70 + 250 * rows, legend={"y": 0, "yanchor": "top"}, margin={"t": 44})
+    figure = new_figure(70 + 250 * rows, legend={"y": -0.02, "yanchor": "top"})
     titles = list(embeddings)
-    figure.set_subplots(rows, 2, subplot_titles=titles, vertical_spacing=0.22 / rows)
+    figure.set_subplots(
+        rows, 2, subplot_titles=titles, vertical_spacing=0.18 / rows, horizontal_spacing=0.04
+    )
     for place, embedding in enumerate(embeddings.values()):
         for name, colour, samples in colouring.groups(embedding.points.index):
             trace = _points(
@@ -88,7 +90,7 @@ def layer_maps(embeddings: Mapping[str, Embedding], colouring: Colouring) -> go.
             figure.add_trace(trace, place // 2 + 1, place % 2 + 1)
     bare = {"showticklabels": False, "showgrid": False, "zeroline": False}
     framed = bare | {"showline": True, "mirror": True, "linecolor": NEUTRAL}
-    return figure.update_xaxes(framed).update_yaxes(framed).update_annotations(font_size=13)
+    return figure.update_xaxes(framed).update_yaxes(framed).update_annotations(font_size=12)
 
 
 def silhouette_boxes(widths: pd.DataFrame) -> go.Figure:
@@ -106,7 +108,8 @@ def _frame(embedding: Embedding, dimensions: int, height: int) -> go.Figure:
         f"{letter}axis": {"title": f"{name} ({share:.0%})", "zeroline": False}
         for letter, name, share in zip("xyz"[:dimensions], AXES, embedding.explained, strict=False)
     }
-    layout = axes if dimensions == 2 else {"scene": axes | {"aspectmode": "cube"}}
+    camera = {"eye": {"x": 1.5, "y": 1.5, "z": 0.9}, "center": {"z": -0.15}}
+    layout = axes if dimensions == 2 else {"scene": axes | {"aspectmode": "cube", "camera": camera}}
     return new_figure(height, legend={"itemsizing": "constant"}, **layout)
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
+from numpy.typing import ArrayLike
 
 from cancersubtype_core.analysis.explanation import SubtypeSets
 from cancersubtype_core.figures.style import ACCENT, FAINT, NEUTRAL, new_figure, plain
@@ -14,8 +15,11 @@ PROFILE_POINTS = 400  # the sorted fold changes are a smooth curve
 
 
 def shorten(title: str) -> str:
-    """A label that keeps its end, where gene sets say "up" or "dn"."""
-    return title if len(title) <= LONGEST_LABEL else f"{title[: LONGEST_LABEL - 9]}…{title[-8:]}"
+    """A label that fits, and keeps the "up" or "dn" with which a gene set's title may end."""
+    if len(title) <= LONGEST_LABEL:
+        return title
+    end = title[-3:] if title.endswith((" up", " dn")) else ""
+    return f"{title[: LONGEST_LABEL - len(end) - 1].rstrip()}…{end}"
 
 
 def short(title: str) -> str:
@@ -27,10 +31,10 @@ def subtype_sets_bars(sets: SubtypeSets, colour: str) -> go.Figure:
 
 
 def attribution_bars(table: pd.DataFrame, subtype: str, colour: str) -> go.Figure:
-    """For the genes or the gene sets of an `Explanation`."""
-    if "fold_change" in table:
-        table = table.assign(title=table["title"] + np.where(table["fold_change"] > 0, " ↑", " ↓"))
-    return _bars(table, "attribution", colour, f"← against · for {short(subtype)} →")
+    """For the genes or the gene sets of an `Explanation`, each marked as raised or lowered."""
+    level = table["fold_change" if "fold_change" in table else "score"]
+    axis_title = f"← against · for {short(subtype)} →"
+    return _bars(table, "attribution", colour, axis_title, np.where(level > 0, " ▲", " ▼"))
 
 
 def running_sum_plot(running: RunningSum) -> go.Figure:
@@ -87,7 +91,9 @@ def running_sum_plot(running: RunningSum) -> go.Figure:
     return figure
 
 
-def _bars(table: pd.DataFrame, column: str, colour: str, axis_title: str) -> go.Figure:
+def _bars(
+    table: pd.DataFrame, column: str, colour: str, axis_title: str, marks: ArrayLike = ""
+) -> go.Figure:
     values, rows = table[column].to_numpy(float), np.arange(len(table))
     figure = new_figure(
         80 + 25 * len(table),
@@ -96,7 +102,7 @@ def _bars(table: pd.DataFrame, column: str, colour: str, axis_title: str) -> go.
         # Rows are numbered because two sets can have the same title.
         yaxis={
             "tickvals": rows,
-            "ticktext": [short(title) for title in table["title"]],
+            "ticktext": list(table["title"].map(short) + marks),
             "autorange": "reversed",
             "showgrid": False,
             "zeroline": False,

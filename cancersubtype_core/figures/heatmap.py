@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 from cancersubtype_core.analysis.clustering import Tree, correlation
 from cancersubtype_core.figures.colouring import Colouring
 from cancersubtype_core.figures.explanation import short
-from cancersubtype_core.figures.style import DIVERGING, NEUTRAL, SEQUENTIAL, new_figure, plain
+from cancersubtype_core.figures.style import DIVERGING, NEUTRAL, SEQUENTIAL, new_figure
 
 MOST_LABELS = 60  # rows or columns; more cannot be read, and show on hovering only
 SATURATED_AT = 2.5  # standard deviations
@@ -106,7 +106,8 @@ def _add_bar(
         z = np.zeros(len(samples))
         for code, (name, colour, members) in enumerate(groups):
             z[samples.isin(members)] = code
-            key = plain(name if bar.title == "Call" else f"{bar.title}: {name}")
+            obvious = bar.title == "Call" or name.startswith(bar.title)
+            key = short(name if obvious else f"{bar.title}: {name}")
             marker = {"color": colour, "symbol": "square", "size": 11}
             figure.add_scatter(x=[None], y=[None], mode="markers", marker=marker, name=key)
         steps = [

@@ -5,9 +5,8 @@ import streamlit as st
 
 from cancersubtype_core.analysis import clustering
 from cancersubtype_core.analysis.embedding import DEEP_FEATURES, SIGNATURE_GENES, in_call_order
-from cancersubtype_core.figures.colouring import Colouring
+from cancersubtype_core.figures.colouring import Colouring, by_column
 from cancersubtype_core.figures.heatmap import feature_correlations, heatmap
-from cancersubtype_core.figures.style import group_colours
 from cancersubtype_core.result import Result
 from cancersubtype_ui.controls import menu, switch
 from cancersubtype_ui.display import download_table, show_figure, show_table
@@ -23,7 +22,7 @@ MOST_CLUSTERS = 16  # one for each colour
 
 def show_heatmap(result: Result) -> None:
     names = [name for name in (DEEP_FEATURES, SIGNATURE_GENES) if name in spaces(result)]
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    with st.container(horizontal=True):
         space = menu("Rows", names, "heatmap.space")
         order = switch("Samples", (BY_CALL, BY_TREE), "heatmap.order")
         if order == BY_TREE:
@@ -47,7 +46,7 @@ def show_heatmap(result: Result) -> None:
     if order == BY_TREE:
         tree = memo("sample_tree", lambda: clustering.cluster_samples(shown), result, space)
         clusters = tree.cut(count)
-        bars.append(Colouring("Cluster", clusters, group_colours(clusters)))
+        bars.append(by_column(clusters, result.model.card))
     show_figure(heatmap(shown, bars, tree, features), "heatmap")
     part = (
         f" A random {len(shown):,} of {len(values):,} samples." if len(shown) < len(values) else ""
@@ -73,7 +72,7 @@ def choose_bars(result: Result) -> list[Colouring]:
         max_selections=MOST_BARS,
         key="heatmap.bars",
         persist_state="session",
-        width=360,
+        width=300,
     )
     return [choices[name] for name in chosen]
 

@@ -7,7 +7,6 @@ from cancersubtype_core.analysis.set_rankings import score_sets
 from cancersubtype_core.analysis.variables import variables
 from cancersubtype_core.figures.colouring import Colouring, by_call, by_column, by_number
 from cancersubtype_core.figures.explanation import shorten
-from cancersubtype_core.figures.style import class_colours
 from cancersubtype_core.genes.table import symbols
 from cancersubtype_core.result import Result
 from cancersubtype_ui.clinical import clinical_table
@@ -27,9 +26,8 @@ def colourings(result: Result) -> dict[str, Colouring]:
             CALL: by_call(result),
             CONFIDENCE: by_number(CONFIDENCE, result.table["confidence"]),
         }
-        known = class_colours(result.model.card)
         for name, column in variables(pd.DataFrame() if clinical is None else clinical).items():
-            found[f"Clinical: {name}"] = by_column(column, known)
+            found[f"Clinical: {name}"] = by_column(column, result.model.card)
         return found
 
     return memo("colourings", gather, result, visit().clinical)

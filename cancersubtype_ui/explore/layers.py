@@ -17,11 +17,14 @@ def show_layers(result: Result) -> None:
     choice = menu("Groups", choices, "layers.groups")
     colouring = choices[choice]
     widths = memo(
-        "silhouettes", lambda: clustering.silhouettes(values, colouring.values), result, colouring
+        "silhouettes",
+        lambda: clustering.silhouettes(values, colouring.named_groups),
+        result,
+        colouring,
     )
     summary = clustering.separation(widths)
     maps = {
-        f"{name}<br>width {width:.2f}": embedded(result, name)
+        f"{name}, width {width:.2f}": embedded(result, name)
         for name, width in summary["width"].items()
     }
     show_figure(layer_maps(maps, colouring), "layer_maps")

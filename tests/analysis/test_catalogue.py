@@ -13,6 +13,7 @@ from tests.planted import GENES, HALLMARKS, RAISED, planted_result
         ("HALLMARK_DNA_REPAIR", "DNA repair"),
         ("HALLMARK_PI3K_AKT_MTOR_SIGNALING", "PI3K AKT mTOR signaling"),
         ("REACTOME_TRNA_PROCESSING", "tRNA processing"),
+        ("REACTOME_REGULATION_BY_C_FLIP", "Regulation by c-FLIP"),
         ("GOBP_GLIOGENESIS", "Gliogenesis"),
         ("chr16p12", "chr16p12"),
         ("MY_OWN_SET", "MY_OWN_SET"),

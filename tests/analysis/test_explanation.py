@@ -19,7 +19,7 @@ def test_the_planted_set_and_its_genes_speak_for_the_call():
 
 def test_the_same_set_speaks_against_another_class():
     sets = explain(planted_result(3), "**x**", CLASSES[0]).gene_sets
-    assert sets.at[RAISED[1], "attribution"] < 0
+    assert sets.at[RAISED[1], "attribution"] < 0 < sets.at[RAISED[1], "score"]
 
 
 def test_genes_and_sets_that_were_not_measured_explain_nothing():

@@ -6,6 +6,7 @@ import json
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from cancersubtype_core.expression import Upload
 from cancersubtype_core.genes.table import symbols
 from cancersubtype_ui import current
 from tests.planted import CLASSES, HALLMARKS, RAISED, planted_result
@@ -19,7 +20,8 @@ TABS = {
 @pytest.fixture
 def open_planted(open_app, monkeypatch):
     def open_page(page, **planted):
-        app, result = open_app(example="patient"), planted_result(**planted)
+        app, result = open_app(), planted_result(**planted)
+        app.session_state["visit"].load((Upload("a.csv", b"gene,a\nTP53,1\nKRAS,2\n"),))
         monkeypatch.setattr(current, "current_result", lambda: result)
         return app.switch_page(f"pages/{page}.py").run()
 
@@ -124,11 +126,11 @@ def test_a_visitors_own_gmt_is_ranked_and_a_bad_one_is_explained(open_planted):
 @pytest.mark.parametrize("with_sets", [True, False])
 def test_a_patients_evidence_and_any_sets_leading_edge(with_sets):
     def page(result):
-        from cancersubtype_ui.among_reference import among_reference
-        from cancersubtype_ui.subtype_sets import subtype_sets
-        from cancersubtype_ui.why import why
+        from cancersubtype_ui.among_reference import show_among_reference
+        from cancersubtype_ui.subtype_sets import show_subtype_sets
+        from cancersubtype_ui.why import show_why
 
-        for piece in (among_reference, subtype_sets, why):
+        for piece in (show_among_reference, show_subtype_sets, show_why):
             piece(result, "**x**")
 
     app = AppTest.from_function(page, args=(planted_result(3, with_sets=with_sets),))
