@@ -16,10 +16,11 @@ from numba.extending import intrinsic, models, overload, register_model
 from cancersubtype_core.spectra.tiles import LANES
 
 _INDEX = ir.IntType(64)
+_operation: Any = intrinsic  # its type hints keep the first argument, which callers do not pass
 
 
 class _Lanes(types.Type):
-    def __init__(self, dtype: types.Number) -> None:
+    def __init__(self, dtype: types.Type) -> None:
         self.dtype = dtype
         self.is_float = isinstance(dtype, types.Float)
         super().__init__(f"Lanes({dtype})")
@@ -38,7 +39,7 @@ def _address(context: Any, builder: Any, kind: types.Array, array: Any, row: Any
     return builder.gep(rows, [row])
 
 
-@intrinsic
+@_operation
 def load(_: Any, array: Any, row: Any) -> Any:
     """`array[row]`, of a C-contiguous array with LANES columns."""
 
@@ -48,7 +49,7 @@ def load(_: Any, array: Any, row: Any) -> Any:
     return _Lanes(array.dtype)(array, types.intp), generate
 
 
-@intrinsic
+@_operation
 def store(_: Any, array: Any, row: Any, lanes: Any) -> Any:
     """`array[row] = lanes`."""
 
@@ -58,7 +59,7 @@ def store(_: Any, array: Any, row: Any, lanes: Any) -> Any:
     return types.void(array, types.intp, _Lanes(array.dtype)), generate
 
 
-@intrinsic
+@_operation
 def lookup(_: Any, table: Any, indices: Any, row: Any) -> Any:
     """`table[indices[row]]`, for unsigned indices. Plain loads beat a gather instruction."""
 
@@ -76,7 +77,7 @@ def lookup(_: Any, table: Any, indices: Any, row: Any) -> Any:
     return _Lanes(table.dtype)(table, indices, types.intp), generate
 
 
-@intrinsic
+@_operation
 def spread(_: Any, number: Any) -> Any:
     """The same number in every lane."""
 
@@ -89,7 +90,7 @@ def spread(_: Any, number: Any) -> Any:
     return _Lanes(number)(number), generate
 
 
-@intrinsic
+@_operation
 def double(_: Any, lanes: Any) -> Any:
     """Unsigned integers or float32 → float64."""
 
@@ -114,7 +115,7 @@ def _larger(builder: Any, a: Any, b: Any) -> Any:
 
 
 def _define(function: Callable, on_floats: Callable | None, on_integers: Callable | None) -> None:
-    @intrinsic
+    @_operation
     def apply(_: Any, a: Any, b: Any) -> Any:
         emit: Any = on_floats if a.is_float else on_integers
         return a(a, a), lambda context, builder, signature, values: emit(builder, *values)
@@ -135,7 +136,7 @@ def network(pairs: Sequence[tuple[int, int]], block: int) -> Any:
     """Make a kernel `(array, first_rows)` that loads `block` rows from each of `first_rows`, puts
     these pairs of them in order, lane by lane, and stores them back."""
 
-    @intrinsic
+    @_operation
     def run(_: Any, array: Any, first_rows: Any) -> Any:
         def generate(context: Any, builder: Any, _: Any, values: Any) -> None:
             places = [
