@@ -13,6 +13,10 @@ from cancersubtype_ui.state import memo
 from cancersubtype_ui.text import escape
 
 _HEADINGS = {
+    "group": "Group",
+    "against": "Against",
+    "variable": "Variable",
+    "level": "Level",
     "patients": "Patients",
     "events": "Events",
     "median_months": ("Median, months", "%.1f"),

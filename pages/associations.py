@@ -13,8 +13,11 @@ from cancersubtype_ui.text import escape
 
 NUMBER = st.column_config.NumberColumn
 COLUMNS = {
+    "column": "Column",
+    "subtype": "Subtype",
+    "category": "Category",
     "test": "Test",
-    "patients": "Patients",
+    "patients": NUMBER("n", help="Patients"),
     "effect": st.column_config.ProgressColumn(
         "Effect",
         help="From 0 to 1: Cramér's V, or for a measurement the root of epsilon squared.",
@@ -26,9 +29,9 @@ COLUMNS = {
     "fdr": NUMBER("FDR", format="%.2g"),
     "largest_difference": "Largest difference, against the other subtypes",
     "share": NUMBER("Share", format="percent", step=0.01),
-    "share_in_others": NUMBER("In the others", format="percent", step=0.01),
+    "share_in_others": NUMBER("Others", format="percent", step=0.01),
     "median": NUMBER("Median", format="%.4g"),
-    "median_in_others": NUMBER("In the others", format="%.4g"),
+    "median_in_others": NUMBER("Others", format="%.4g"),
 }
 
 page_header("Associations", "Which clinical and molecular features go with which subtype.")

@@ -44,7 +44,7 @@ class PartialLikelihood:
         return (self._x.T * shares) @ self._x - (means.T * each) @ means
 
     def proportionality(self, beta: np.ndarray, terms: Sequence[np.ndarray]) -> list[float]:
-        """For each group of columns: the score test of a ratio that drifts with 1 − Kaplan–Meier."""
+        """For each group of columns, the score test of a ratio that drifts with Kaplan–Meier."""
         followed = np.bincount(self._step)[::-1].cumsum()[::-1]
         before = np.append(1, np.cumprod(1 - self._events / followed)[:-1])
         clock = before[self._when].mean() - before

@@ -21,7 +21,7 @@ def association_figure(found: Associations, column: str, colours: Mapping[str, s
     labels = {subtype: f"{plain(subtype)}<br>n = {size:,}" for subtype, size in sizes.items()}
     figure = new_figure(xaxis={"type": "category"})
     if not is_measurement(rows["value"]):
-        return _shares(figure, count_table(rows), labels, column)
+        return _shares(figure, count_table(rows), labels, column, colours)
     for subtype, values in rows.groupby("subtype", observed=True)["value"]:
         figure.add_box(
             y=values.sort_values(),
@@ -35,8 +35,12 @@ def association_figure(found: Associations, column: str, colours: Mapping[str, s
     return figure.update_layout(yaxis_title_text=plain(column), showlegend=False)
 
 
-def _shares(figure: go.Figure, counts: pd.DataFrame, labels: dict, column: str) -> go.Figure:
+def _shares(
+    figure: go.Figure, counts: pd.DataFrame, labels: dict, column: str, colours: Mapping[str, str]
+) -> go.Figure:
     shades = sample_colorscale(list(_CATEGORY_SCALE), counts.shape[1])
+    if set(counts.columns) <= set(colours):  # published labels, say
+        shades = [colours[level] for level in counts]
     for (level, count), shade in zip(counts.items(), shades, strict=True):
         figure.add_bar(
             x=[labels[subtype] for subtype in counts.index],

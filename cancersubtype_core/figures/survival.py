@@ -11,9 +11,11 @@ from cancersubtype_core.figures.style import NEUTRAL, new_figure, plain, translu
 
 SCORE_COLOURS = {"Low": "#4393C3", "Middle": NEUTRAL, "High": "#D6604D"}
 _TICK_STEPS = (1, 3, 6, 12, 24, 36, 60, 120)  # months that a reader can turn into years
-_MOST_TICKS = 7  # numbers at risk still fit side by side in half a page
+_MOST_TICKS = 6  # numbers at risk still fit side by side in half a page
+_LONGEST_NAME = 15  # characters; a longer one would take the room of the curves
 # Pixels for the curves, their time axis and a row of numbers at risk: on a screen, and on one page.
-_ROOMY, _COMPACT = (280, 72, 18), (115, 58, 12)
+_ROOMY, _COMPACT = (270, 62, 18), (135, 48, 13)
+_MARGINS = {"t": 28, "b": 8, "r": 56}
 
 
 def p_text(p: float) -> str:
@@ -26,54 +28,58 @@ def survival_figure(
     marked: str | None = None,
     compact: bool = False,
 ) -> go.Figure:
-    """With `marked`, that group is named as this sample's and the others step back."""
+    """The table below the curves is their legend. A `marked` group is named as this sample's."""
     end = max(float(curve.time[-1]) for curve in curves.curves) or 1.0
     step = next((s for s in _TICK_STEPS if end / s < _MOST_TICKS), np.ceil(end / _MOST_TICKS))
-    ticks, names = np.arange(0, end + 1e-9, step), [curve.group for curve in curves.curves]
+    ticks, groups = np.arange(end // step + 1) * step, [curve.group for curve in curves.curves]
     plot, axis, row_height = _COMPACT if compact else _ROOMY
-    table = row_height * len(names)
-    height = plot + axis + table
-    time_axis = {"range": [-0.04 * end, 1.04 * end], "tickvals": ticks, "zeroline": False}
+    height = plot + axis + row_height * len(groups)
+    floor, table_top = 1 - plot / height, row_height * len(groups) / height
     figure = new_figure(
-        height + 70,
-        xaxis={**time_axis, "title": {"text": "Months", "standoff": 4}, "showgrid": False},
+        height + _MARGINS["t"] + _MARGINS["b"],
+        showlegend=False,
+        margin=_MARGINS,
+        xaxis={
+            "title": {"text": "Months", "standoff": 2},
+            "range": [-0.07 * end, 1.05 * end],
+            "tickvals": ticks,
+            "tickangle": 0,
+            "zeroline": False,
+            "showgrid": False,
+        },
         yaxis={
             "title": plain(curves.endpoint),
-            "domain": [1 - plot / height, 1],
+            "domain": [floor, 1],
             "range": [0, 1.03],
             "tickformat": ".0%",
         },
         yaxis2={
-            "domain": [0, table / height],
-            "range": [len(names) - 0.5, -0.5],
-            "tickvals": list(range(len(names))),
-            "ticktext": [plain(name) for name in names],
+            "domain": [0, table_top],
+            "range": [len(groups) - 0.5, -0.5],
+            "tickvals": list(range(len(groups))),
+            "ticktext": [_key(name, colours.get(name, NEUTRAL), name == marked) for name in groups],
             "showgrid": False,
             "zeroline": False,
             "fixedrange": True,
             "automargin": True,
         },
     )
+    notes = [_note("At risk", 0, table_top), _note("Median", 1, table_top)]
     for row, curve in enumerate(curves.curves):
-        colour = colours.get(curve.group, NEUTRAL)
-        faded = marked in names and curve.group != marked
-        figure.add_traces(_curve_traces(curve, colour, faded, curve.group == marked))
-        figure.add_scatter(
-            x=ticks,
-            y=[row] * len(ticks),
-            text=at_risk(curve, ticks).astype(str),
-            yaxis="y2",
-            mode="text",
-            hoverinfo="skip",
-            showlegend=False,
-        )
-    notes = {"Number at risk": table / height}
+        colour, middle = colours.get(curve.group, NEUTRAL), median(curve.time, curve.survival)
+        faded = marked in groups and curve.group != marked
+        figure.add_traces(_curve_traces(curve, colour, np.nan if faded else middle, faded))
+        counts = {"x": ticks, "y": [row] * len(ticks), "text": at_risk(curve, ticks).astype(str)}
+        figure.add_scatter(**counts, yaxis="y2", mode="text", hoverinfo="skip")
+        shown = "–" if np.isnan(middle) else f"{middle:.0f} mo"
+        notes.append(_note(shown, 1, row) | {"yref": "y2", "yanchor": "middle"})
+        if curve.group == marked:
+            figure.update_traces(line_width=3, selector={"name": plain(marked)})
+            label = f"{_key(marked, colour, True)} (this sample)"
+            notes.append(_note(label, 1, 1) | {"xanchor": "right", "yanchor": "top", "xshift": 50})
     if curves.log_rank_p is not None:
-        notes[f"Log-rank {plain(p_text(curves.log_rank_p))}"] = 1 - plot / height
-    for text, y in notes.items():
-        place = {"xref": "paper", "yref": "paper", "xanchor": "left", "yanchor": "bottom"}
-        figure.add_annotation(text=text, x=0.01, y=y, showarrow=False, **place)
-    return figure
+        notes.append(_note(f"Log-rank {plain(p_text(curves.log_rank_p))}", 0, floor))
+    return figure.update_layout(annotations=notes)
 
 
 def reference_survival_figure(
@@ -84,9 +90,12 @@ def reference_survival_figure(
 ) -> go.Figure:
     """A model's reference cohort. The figure itself says what it is, since it may be copied."""
     patients = sum(curve.patients for curve in curves.curves)
-    figure = survival_figure(curves, colours, marked, compact)
-    title = f"Months · {patients:,} historical patients, not this patient's outlook"
-    return figure.update_layout(xaxis_title_text=title)
+    title = {
+        "text": f"Historical cohort of {patients:,}, not this patient's outlook",
+        "font": {"size": 10 if compact else 12, "weight": 400},
+        "x": 0.02,
+    }
+    return survival_figure(curves, colours, marked, compact).update_layout(title=title)
 
 
 def reference_caption(curves: SurvivalCurves) -> str:
@@ -99,41 +108,43 @@ def reference_caption(curves: SurvivalCurves) -> str:
     )
 
 
-def _curve_traces(curve: SurvivalCurve, colour: str, faded: bool, marked: bool) -> list[go.Scatter]:
-    name, middle = plain(curve.group), median(curve.time, curve.survival)
-    reached = "not reached" if np.isnan(middle) else f"{middle:.0f} mo"
-    shared = {"legendgroup": name, "opacity": 0.55 if faded else 1}
-    quiet = {**shared, "hoverinfo": "skip", "showlegend": False}
-    edge = {**quiet, "x": curve.time, "mode": "lines", "line": {"width": 0, "shape": "hv"}}
-    censored = curve.censored > 0
+def _key(name: str, colour: str, bold: bool) -> str:
+    text = plain(name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 1]}…")
+    return f'{f"<b>{text}</b>" if bold else text} <span style="color:{colour}">■</span>'
+
+
+def _note(text: str, x: float, y: float) -> dict[str, object]:
+    place = {"xref": "paper", "yref": "paper", "xanchor": "left", "yanchor": "bottom"}
+    return {"text": text, "x": x, "y": y, "showarrow": False, **place}
+
+
+def _curve_traces(curve: SurvivalCurve, colour: str, middle: float, faded: bool) -> list[dict]:
+    """Bands, censor marks, the steps, and a line down from the median if there is one."""
+    name, censored = plain(curve.group), curve.censored > 0
+    quiet = {"opacity": 0.55 if faded else 1, "hoverinfo": "skip", "mode": "lines"}
+    edge = quiet | {"x": curve.time, "line": {"width": 0, "shape": "hv"}}
+    band = {"fill": "tonexty", "fillcolor": translucent(colour, 0.08 if faded else 0.13)}
+    marks = {
+        "x": curve.time[censored],
+        "y": curve.survival[censored],
+        "mode": "markers",
+        "marker": {"symbol": "line-ns", "size": 5, "line": {"color": colour, "width": 1}},
+    }
+    steps = {
+        "x": curve.time,
+        "y": curve.survival,
+        "name": name,
+        "line": {"color": colour, "width": 2, "shape": "hv"},
+        "customdata": np.column_stack([curve.lower, curve.upper, curve.at_risk]),
+        "hoverinfo": None,
+        "hovertemplate": f"{name}, month %{{x:.0f}}: %{{y:.0%}} (%{{customdata[0]:.0%}} to "
+        "%{customdata[1]:.0%}), %{customdata[2]} at risk<extra></extra>",
+    }
+    drop = {"x": [middle] * 2, "y": [0, 0.5], "line": {"color": colour, "width": 1, "dash": "dot"}}
     traces = [
-        go.Scatter(y=curve.lower, **edge),
-        go.Scatter(
-            y=curve.upper,
-            fill="tonexty",
-            fillcolor=translucent(colour, 0.06 if faded else 0.13),
-            **edge,
-        ),
-        go.Scatter(
-            x=curve.time[censored],
-            y=curve.survival[censored],
-            mode="markers",
-            marker={"symbol": "line-ns", "size": 6, "line": {"color": colour, "width": 1}},
-            **quiet,
-        ),
-        go.Scatter(
-            x=curve.time,
-            y=curve.survival,
-            mode="lines",
-            line={"color": colour, "width": 3.5 if marked else 2, "shape": "hv"},
-            name=(f"<b>{name}, as this sample</b>" if marked else name) + f" (median {reached})",
-            customdata=np.column_stack([curve.lower, curve.upper, curve.at_risk]),
-            hovertemplate=f"{name}, month %{{x:.0f}}: %{{y:.0%}} (%{{customdata[0]:.0%}} to "
-            "%{customdata[1]:.0%}), %{customdata[2]} at risk<extra></extra>",
-            **shared,
-        ),
+        edge | {"y": curve.lower},
+        edge | band | {"y": curve.upper},
+        quiet | marks,
+        quiet | steps,
     ]
-    if not (faded or np.isnan(middle)):
-        drop = {"color": colour, "width": 1, "dash": "dot"}
-        traces.append(go.Scatter(x=[middle] * 2, y=[0, 0.5], mode="lines", line=drop, **quiet))
-    return traces
+    return traces if np.isnan(middle) else [*traces, quiet | drop]

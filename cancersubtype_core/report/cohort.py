@@ -17,7 +17,8 @@ from cancersubtype_core.report.document import WHOLE, on_paper, render
 from cancersubtype_core.result import Result
 
 MARKER_SETS = 5  # for each subtype
-MAP_HEIGHT = 400  # pixels
+MAP_HEIGHT = 340  # pixels
+COMMON_FROM = 5  # samples; a warning that so many share is written once and referred to
 
 
 def cohort_report(
@@ -35,6 +36,8 @@ def cohort_report(
         match = matched(result, clinical)
         for part, section in list(zip(parts, sections, strict=True))[len(parts) > 1 :]:
             section["outcomes"] = outcome_sections(part, match, endpoint)
+    warned = result.table["warnings"].value_counts().drop("", errors="ignore")
+    common = warned.index[warned >= COMMON_FROM]
     return render(
         "cohort.html",
         table=result.table,
@@ -42,6 +45,7 @@ def cohort_report(
         facts=result.expression.facts(),
         reading_notes=result.expression.summary.notes,
         sections=sections,
+        common_warnings={text: number for number, text in enumerate(common, 1)},
         limits=dict.fromkeys(limit for part in parts for limit in part.model.card.limits),
         methods=provenance.methods(parts),
         citations=provenance.citations(parts),

@@ -13,7 +13,11 @@ from cancersubtype_core import __version__
 from cancersubtype_core.figures.style import percent
 
 WHOLE, HALF = 718, 349  # pixels: 190 mm, which fits A4 and Letter, and one of its two columns
-_AXIS = {"gridcolor": "#E6EBEF", "zerolinecolor": "#C5CED6", "title": {"standoff": 6}}
+_AXIS = {
+    "gridcolor": "#E6EBEF",
+    "zerolinecolor": "#C5CED6",
+    "title": {"standoff": 6, "font": {"size": 10}},
+}
 _PAPER = {
     "font": {"family": "system-ui, Helvetica, Arial, sans-serif", "size": 10, "color": "#17232E"},
     "xaxis": _AXIS,
@@ -33,8 +37,8 @@ def on_paper(figure: go.Figure, width: int = HALF, height: int | None = None) ->
     return {"json": figure.to_json(), "width": width, "height": figure.layout.height}
 
 
-def _number(value: float, form: str = ".3g") -> str:
-    return "–" if pd.isna(value) else format(value, form)
+def _number(value: float, form: str, missing: str = "–") -> str:
+    return missing if pd.isna(value) else format(value, form)
 
 
 @cache

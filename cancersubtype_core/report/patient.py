@@ -16,7 +16,7 @@ from cancersubtype_core.report.document import on_paper, render
 from cancersubtype_core.result import Result
 
 MOST_CLASSES = 5  # bars; a longer list ends in classes of no probability
-DRIVERS = 4  # gene sets and genes, for the call and against it
+DRIVERS = 3  # gene sets and genes, for the call and against it
 FIGURE_HEIGHT = 270  # pixels
 
 

@@ -34,14 +34,14 @@ _PPI_SOURCES = (
     "Network images: Chuang et al., Scientific Reports 2021;11.",
     "IntAct: del Toro et al., Nucleic Acids Research 2022;50:D648.",
 )
-MODES = {"builtin": "each sample alone", "auto": "with a reference learned from the cohort"}
+MODES = {"builtin": "for a sample alone", "auto": "with a reference learned from a cohort"}
 
 
 def methods(parts: Iterable[Result]) -> str:
     sentences = []
     for part in parts:
         card = part.model.card
-        trained = f" Trained on {card.training_data.rstrip('.')}." * bool(card.training_data)
+        trained = f" Training data: {card.training_data.rstrip('.')}." * bool(card.training_data)
         sentences.append(f"{card.title}: {_METHODS[card.method]}{trained}")
     rule = f"A class is called when its calibrated probability reaches {part.threshold:.0%}."
     return " ".join([*sentences, rule])
@@ -53,7 +53,11 @@ def citations(parts: Iterable[Result]) -> list[str]:
         card = part.model.card
         sources += _PPI_SOURCES if _METHODS[card.method] == _PPI else _SPECTRUM_SOURCES
         sources += [card.credit, *(subtype.source for subtype in card.classes)]
-    return [source.rstrip(".") + "." for source in dict.fromkeys(sources) if source]
+    kept: list[str] = []
+    for source in (source.rstrip(".") for source in sources):
+        if source not in " ".join(kept):
+            kept.append(f"{source}.")
+    return kept
 
 
 def mode_of(part: Result, sample: str) -> str:
@@ -68,7 +72,9 @@ def accuracy(card: Card, mode: str) -> str:
     shown = [validation for validation in found if validation.independent] or found
     if not shown:
         return f"Accuracy {MODES[mode]} has not been measured for this model."
-    return f"Accuracy {MODES[mode]}: {'; '.join(map(_validation_text, shown))}."
+    return (
+        f"Accuracy {MODES[mode]}, with its 95% interval: {'; '.join(map(_validation_text, shown))}."
+    )
 
 
 def record(result: Result, parts: list[Result], samples: list[str]) -> dict[str, str]:
@@ -133,8 +139,8 @@ def _word(value: object) -> str:
 
 def _validation_text(validation: Validation) -> str:
     lower, upper = validation.accuracy_interval
-    where = "on" if validation.independent else "by cross-validation only, within"
+    where = "in" if validation.independent else "by cross-validation only, within"
     return (
-        f"{validation.accuracy:.0%} {where} {validation.cohort} "
-        f"({validation.samples:,} samples, 95% interval {lower:.0%} to {upper:.0%})"
+        f"{validation.accuracy:.0%} ({100 * lower:.0f}–{upper:.0%}) of {validation.samples:,} "
+        f"samples {where} {validation.cohort}"
     )

@@ -1,15 +1,18 @@
 const PAGE_HEIGHT = 975; // pixels between the margins of Letter, which is shorter than A4
+const SPARE = 0.97; // lines may break differently at another size
+const LARGEST_ZOOM = 1.3; // on a screen, print-sized type is hard to read
 const main = document.querySelector("main");
 
 function fit() {
-  const window_share = Math.min(1, document.documentElement.clientWidth / main.offsetWidth);
-  main.style.setProperty("--to-window", window_share);
+  main.style.setProperty("--to-window", 1);
   if (main.classList.contains("one-page")) {
     // Nothing is ever cut: a report with many warnings is printed smaller.
-    const height = main.lastElementChild.offsetTop + main.lastElementChild.offsetHeight;
-    const share = PAGE_HEIGHT / (height - main.firstElementChild.offsetTop);
-    main.style.setProperty("--to-page", share < 1.02 ? 0.97 * share : 1);
+    const top = main.firstElementChild.getBoundingClientRect().top;
+    const share = PAGE_HEIGHT / (main.lastElementChild.getBoundingClientRect().bottom - top);
+    main.style.setProperty("--to-page", Math.min(1, SPARE * share));
   }
+  const room = document.documentElement.clientWidth / main.offsetWidth;
+  main.style.setProperty("--to-window", Math.min(LARGEST_ZOOM, room));
 }
 
 const drawn = [...document.querySelectorAll("[data-figure]")].map((place) => {

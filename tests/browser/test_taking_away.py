@@ -1,0 +1,69 @@
+"""The whole way from an upload to a printed report."""
+
+import re
+from dataclasses import replace
+
+import pandas as pd
+from playwright.sync_api import expect
+
+import cancersubtype_core as cs
+from cancersubtype_core.report import patient_report
+from cancersubtype_core.resources import EXAMPLES
+
+COHORT, CLINICAL = EXAMPLES / "colorectal_cohort.tsv.gz", EXAMPLES / "colorectal_clinical.tsv"
+POINTS = ".st-key-figure-sample_map .scatterlayer .point"
+
+
+def go_to(page, title):
+    page.get_by_test_id("stSidebarNavLink").filter(has_text=title).click()
+    expect(page.get_by_role("heading", name=title, level=1)).to_be_visible()
+
+
+def printed_pages(page, html, paper):
+    page.goto("about:blank")
+    page.set_content(html)
+    page.locator("main[data-ready]").wait_for()
+    return len(re.findall(rb"/Type\s*/Page\b", page.pdf(format=paper)))
+
+
+def test_upload_explore_patient_survival_report(server, page, new_page):
+    page.goto(server)
+    page.locator("input[type=file]").first.set_input_files(COHORT)
+    expect(page.get_by_test_id("stMetric").first).to_contain_text("130")
+
+    go_to(page, "Explore")
+    page.locator(POINTS).last.click(force=True)
+    chosen = page.get_by_role("combobox", name="Sample")
+    expect(chosen).to_have_value(re.compile("TCGA"))
+    sample = re.search(r"TCGA[\w-]+", chosen.input_value())[0]
+    call = page.locator(".step strong").last.inner_text()
+
+    go_to(page, "Survival")
+    expect(page.get_by_text("Add a clinical table")).to_be_visible()
+    page.get_by_label("Clinical table").locator("input[type=file]").set_input_files(CLINICAL)
+    expect(page.get_by_text("130 of 130 samples matched")).to_be_visible()
+    expect(page.locator(".st-key-figure-survival_curves")).to_contain_text("Log-rank p")
+    expect(page.locator(".st-key-figure-hazard_ratios")).to_contain_text("baseline")
+
+    go_to(page, "Report")
+    page.get_by_role("textbox", name="Case ID").fill("<b>Case 17</b>")
+    page.keyboard.press("Enter")
+    preview = page.frame_locator("iframe")
+    expect(preview.locator("header")).to_contain_text(f"<b>Case 17</b> Sample{sample}")
+    expect(preview.locator(".verdict strong")).to_have_text(call)
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download the report").click()
+    html = download.value.path().read_text()
+    assert set(re.findall(r"TCGA-[\w-]+", html)) == {sample}
+
+    reader = new_page(offline=True)
+    assert printed_pages(reader, html, "A4") == 1
+    expect(reader.locator(".plot .scatterlayer")).to_have_count(3)  # the map, curves and counts
+
+
+def test_a_patient_report_with_many_warnings_still_prints_on_one_page(page):
+    result = cs.classify(pd.read_csv(COHORT, sep="\t", usecols=[0, 1], index_col=0), "colorectal")
+    wordy = result.findings.assign(warnings="A long warning about this sample. " * 60)
+    html = patient_report(replace(result, findings=wordy), wordy.index[0])
+    assert [printed_pages(page, html, paper) for paper in ("Letter", "A4")] == [1, 1]
+    expect(page.locator(".warning").first).to_have_text(wordy["warnings"].iloc[0])
