@@ -17,8 +17,10 @@ TRIAL_SIZE = 500  # identifiers tried from each column, to choose among the colu
 MIN_MATCHED_SHARE = 0.05  # below this, matches are chance: controls, or words that are aliases
 MIN_GENES_ALONE = 2000  # but this many are no chance, however many other rows there are
 MAX_CLINICAL_GENES = 20  # a clinical table can hold markers, and "age", "OS" and "MSS" are aliases
-_NUMBERED = re.compile(r"X?(\d{1,9})(?:\.0)?")
-_CUSTOM_PROBE = re.compile(r"X?(\d{1,9})_at")  # Brainarray names its probe sets by Entrez ID
+MAX_LABEL_COLUMNS = 40  # tried as gene columns, besides any that are named as such
+# R puts an X before a number, and Brainarray names its probe sets by Entrez ID: 7157_at.
+_NUMBERED = re.compile(r"X?(\d{1,3}(?:[,.\s]\d{3}){1,2}|\d{1,9})(?:\.0+|_at)?")
+_EXPONENT = re.compile(r"(?i)\d(\.\d+)?e\+?0?\d")  # R writes 100000 as 1e+05
 _COUNTER = re.compile(r"__|N_(unmapped|multimapping|noFeature|ambiguous)")  # HTSeq's and STAR's
 _HUMAN_PREFIX = re.compile(r"^(?:GRCh3[78]|hg19|hg38|human)[_-]+", re.IGNORECASE)
 _PROBE = re.compile(r"(?i).*_(at|st)$|ILMN_|A_\d\d_P|TC\d+.*\.hg")
@@ -51,11 +53,16 @@ class GeneRows:
 
 def find_genes(table: Table) -> GeneRows:
     header = Labels("", table.columns)
-    shares = [_trial(labels, is_first=labels is table.labels[0]) for labels in table.labels]
-    across = _trial(header, is_first=True) * len(table.columns)
+    shares = [
+        _trial(labels, is_first=i == 0)
+        if i < MAX_LABEL_COLUMNS or vocabulary.names_identifiers(labels.name)
+        else 0
+        for i, labels in enumerate(table.labels)
+    ]
     down = max(shares, default=0) * len(table.values)
-    if across > down and across >= MIN_MATCHED_SHARE * len(table.columns):
-        if across < MAX_CLINICAL_GENES:
+    across = _trial(header, is_first=True)
+    if _is_transposed(across, max(shares, default=0), *table.values.shape):
+        if across * len(table.columns) < MAX_CLINICAL_GENES:
             other_data.check_not_clinical(table)
         other_data.check_feature_names(table.columns)
         return _match_rows(table.transposed(_sample_names(table)), [1.0])
@@ -72,6 +79,19 @@ def find_genes(table: Table) -> GeneRows:
     if not table.labels:
         raise _no_genes(table, table.columns)
     return _match_rows(table, shares)
+
+
+def _is_transposed(across: float, down: float, rows: int, columns: int) -> bool:
+    """From the shares of the header and of the best column that name genes.
+
+    Samples called WT1 or C3 look like genes, so a tall table needs more than a few.
+    """
+    genes = across * columns
+    if genes < 2 or genes <= down * rows or across < 0.9 * min(down, 0.5):
+        return False
+    if rows <= columns or genes >= MAX_CLINICAL_GENES:
+        return across >= MIN_MATCHED_SHARE
+    return across > 0.5 and rows <= TRIAL_SIZE
 
 
 def _match_rows(table: Table, shares: list[float]) -> GeneRows:
@@ -93,8 +113,9 @@ def _match_rows(table: Table, shares: list[float]) -> GeneRows:
     if foreign := next(filter(None, searched), None):
         entrez[foreign.rows] = 0
     _drop_second_names(entrez, kind)
-    matched = np.count_nonzero(entrez)
-    if matched < max(1, min(MIN_MATCHED_SHARE * len(entrez), MIN_GENES_ALONE)):
+    needed = max(1, min(MIN_MATCHED_SHARE * len(entrez), MIN_GENES_ALONE))
+    # Many plain words are aliases, so those count only where nearly every row is one.
+    if np.count_nonzero(entrez[kind != Kind.ALIAS]) < needed and np.mean(entrez > 0) < 0.75:
         raise _other_species(foreign) if foreign else _no_genes(table, identifiers)
     first = table.labels[0].cells[-TRIAL_SIZE:]
     probes = sum(bool(_PROBE.match(name)) for name in first) * 2 > len(first)
@@ -115,20 +136,32 @@ def _trial(labels: Labels, *, is_first: bool) -> float:
 
 
 def _match(labels: Labels, *, is_first: bool, size: int | None = None) -> Match:
-    cells = labels.cells[:: max(1, len(labels.cells) // size)] if size else labels.cells
-    cells = [_HUMAN_PREFIX.sub("", cell) for cell in cells]
+    if all(cell.endswith(".000") for cell in labels.cells if cell):  # decimals, not thousands
+        labels = Labels(labels.name, [cell.removesuffix(".000") for cell in labels.cells])
+    cells = _thinned(labels.cells, size) if size else labels.cells
     word = vocabulary.squeeze(labels.name)
     declared = "entrez" in word or "ncbi" in word
-    trial = labels.cells[:: max(1, len(labels.cells) // TRIAL_SIZE)]
-    for pattern in (_NUMBERED, _CUSTOM_PROBE):
-        if sum(bool(pattern.fullmatch(cell)) for cell in trial) * 2 <= sum(map(bool, trial)):
-            continue
-        numbers = [int(found[1]) for cell in labels.cells if (found := pattern.fullmatch(cell))]
-        if declared or ((is_first or "gene" in word) and _are_entrez(np.unique(numbers))):
-            return match_identifiers(cell.removesuffix("_at") for cell in cells)
-        if pattern is _NUMBERED:
+    trial = [cell for cell in _thinned(labels.cells, TRIAL_SIZE) if cell]
+    if sum(_as_number(cell) > 0 for cell in trial) * 2 > len(trial):
+        # Row numbers show in the whole column, not in a thinned one.
+        numbers = np.setdiff1d([_as_number(cell) for cell in labels.cells], [0])
+        if declared or ((is_first or "gene" in word) and _are_entrez(numbers)):
+            return match_identifiers(_as_number(cell) or cell for cell in cells)
+        if not any(cell.endswith("_at") for cell in trial):
             return match_identifiers([""] * len(cells))
+    cells = [_HUMAN_PREFIX.sub("", cell) for cell in cells]
     return match_identifiers(cells, numbers_are_entrez=declared)
+
+
+def _thinned(cells: list[str], size: int) -> list[str]:
+    return cells[:: max(1, len(cells) // size)]
+
+
+def _as_number(cell: str) -> int:
+    """The whole number in a cell, however a spreadsheet formatted it; otherwise 0."""
+    if found := _NUMBERED.fullmatch(cell):
+        return int(re.sub(r"\D", "", found[1]))
+    return round(float(cell)) if _EXPONENT.fullmatch(cell) else 0
 
 
 def _are_entrez(numbers: np.ndarray) -> bool:
@@ -162,12 +195,12 @@ def _other_species(foreign: Foreign) -> InputError:
 
 def _no_genes(table: Table, identifiers: list[str]) -> InputError:
     other_data.check_not_clinical(table)
-    names = [name[:30] for name in identifiers[:: max(1, len(identifiers) // 50)] if name]
+    names = [name[:30] for name in _thinned(identifiers, 50) if name]
     shown = ", ".join([name[:30] for name in identifiers[:50] if name][:3]) or "blank"
     probes = sum(name.isdecimal() or bool(_PROBE.match(name)) for name in names) * 2 > len(names)
     if table.platform or (probes and len(identifiers) >= 20):
         platform = f" ({table.platform})" if table.platform else ""
-        numbers = " They are not human Entrez gene IDs." if shown[0].isdecimal() else ""
+        numbers = " They are not Entrez IDs of human genes." if shown[0].isdecimal() else ""
         return NotExpressionError(
             f"The identifiers ({shown}, …) are row numbers or probes of an unknown platform"
             f"{platform}, so no genes can be named.{numbers} Add a column of human gene symbols, "

@@ -26,6 +26,7 @@ _OWN_SYMBOLS = {
 }
 _HUMAN_SYMBOLS = r"^(ZNF\d|C\d+orf\d|HLA-)"
 MIN_OWN_SHARE = 0.005  # they are 5 to 50% of a mouse table, and a few strays in a human one
+MIN_TWIN_SHARE = 0.1  # of symbols that also occur in another letter case, as ACTB and Actb
 _ANY_STATED = "|".join(_STATED.values())
 _ANY_OWN = "|".join(_OWN_SYMBOLS.values())
 
@@ -55,9 +56,13 @@ def find_foreign(identifiers: list[str], unmatched: np.ndarray) -> Foreign | Non
     if (stated := like(_ANY_STATED)).any():
         return named(stated, stated, _STATED)
     own = like(_ANY_OWN) & unmatched
+    lower_case = like("[a-z]", ignore_case=False) & ~like(r"^C\w\d?orf\d")
     if own.sum() <= MIN_OWN_SHARE * len(identifiers):
-        return None
+        twins = len(pc.unique(names)) - len(pc.unique(pc.utf8_upper(names)))
+        if twins <= MIN_TWIN_SHARE * len(identifiers):
+            return None
+        return Foreign(own | lower_case, "mouse", identifiers[lower_case.argmax()])
     if like(_HUMAN_SYMBOLS).sum() * 50 < own.sum():
         return named(np.ones(len(identifiers), bool), own, _OWN_SYMBOLS)
     # Both species: only the letter case tells ACTB from Actb.
-    return named(own | like(r"^[A-Z][a-z]", ignore_case=False), own, _OWN_SYMBOLS)
+    return named(own | lower_case, own, _OWN_SYMBOLS)

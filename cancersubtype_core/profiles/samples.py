@@ -58,8 +58,8 @@ def extract_samples(table: Table, stated_scale: str | None) -> Samples:
     _check_bulk(values, grouping.genes)
     if found.foreign:
         notes.append(
-            f"{found.foreign.rows.sum():,} {found.foreign.species} rows were left out, as for a "
-            "xenograft. Only the human genes are used."
+            f"{found.foreign.rows.sum():,} {found.foreign.species} rows were left out. Only the "
+            "human genes are used, as suits a xenograft."
         )
     return Samples(
         layout=chosen.layout,

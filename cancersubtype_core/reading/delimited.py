@@ -21,8 +21,8 @@ from cancersubtype_core.reading.sources import damaged
 from cancersubtype_core.reading.table import Labels, NotExpressionError, Stray, Table
 
 HEAD_LINES = 400  # enough to see past titles and to tell text columns from numbers
-HEAD_CHARACTERS = 2**17  # a wide table shows the same in fewer lines,
-MIN_HEAD_LINES = 12  # but not in fewer than these
+HEAD_CHARACTERS = 2**16  # a wide table shows the same in fewer lines:
+WIDE_HEAD_LINES = 10  # this many more
 BLOCK_CHARACTERS = 2**23
 BLOCK_CHARACTERS_PER_COLUMN = 2**12  # enough rows to repay Arrow's set-up of each column
 MAX_BLOCK_CHARACTERS = 2**26
@@ -67,7 +67,7 @@ def read_body(text: TextIO, header: Header, delimiter: str, begun: str) -> Table
     label_columns = [column for column, label in enumerate(header.is_label) if label]
     value_columns = [column for column, label in enumerate(header.is_label) if not label]
     plan = _Plan(delimiter, None, len(header.names), label_columns, value_columns)
-    plan = replace(plan, decimal=decimal_mark(_value_cells(_full_rows(begun, plan), plan)))
+    plan = replace(plan, decimal=_decimal_mark(begun, plan))
 
     blocks: list[_Block] = []
     strays: list[Stray] = []
@@ -100,15 +100,17 @@ def read_body(text: TextIO, header: Header, delimiter: str, begun: str) -> Table
 
 
 def _read_head(text: TextIO) -> list[str]:
+    """The first lines, without blank ones, and with only the last of each run of comments."""
     head: list[str] = []
-    count = size = 0
+    size = wide_lines = 0
     for line in lines.read_lines(text):
-        if not head and not line.strip():
-            continue
-        head.append(line)
-        if line.strip('\t;," \n') and not lines.is_comment(line):
-            count, size = count + 1, size + len(line)
-        if count >= HEAD_LINES or (count >= MIN_HEAD_LINES and size > HEAD_CHARACTERS):
+        if lines.is_comment(line) and head and lines.is_comment(head[-1]):
+            head[-1] = line
+        elif line.strip("\t;, \n"):
+            head.append(line)
+            size += len(line)
+            wide_lines += size > HEAD_CHARACTERS
+        if len(head) >= HEAD_LINES or wide_lines >= WIDE_HEAD_LINES:
             break
     if not head:
         raise NotExpressionError("The file is empty. Check that the export or download finished.")
@@ -119,7 +121,13 @@ def _parse_blocks(text: TextIO, begun: str, plan: _Plan) -> Iterator[_Block]:
     """Blocks in order. Arrow parses a few on other threads while the next is being unpacked."""
 
     def parse(block: str, line_count: int) -> _Block:
-        return _parse_clean(block, line_count, plan) or _parse_untidy(block, plan)
+        parsed = _parse_clean(block, line_count, plan)
+        if parsed or plan.decimal:
+            return parsed or _parse_untidy(block, plan)
+        own = replace(plan, decimal=_decimal_mark(block, plan))
+        return (_parse_clean(block, line_count, own) if own.decimal else None) or _parse_untidy(
+            block, own
+        )
 
     size = min(
         max(BLOCK_CHARACTERS, plan.width * BLOCK_CHARACTERS_PER_COLUMN), MAX_BLOCK_CHARACTERS
@@ -140,7 +148,7 @@ def _parse_blocks(text: TextIO, begun: str, plan: _Plan) -> Iterator[_Block]:
 def _parse_clean(block: str, line_count: int, plan: _Plan) -> _Block | None:
     """Arrow's parser, which is fast and strict. None if the block needs the lenient one."""
     names = [str(column) for column in range(plan.width)]
-    # Until a decimal mark has shown itself, "1.234" is left to the lenient parser to judge.
+    # Until a decimal mark has shown itself, "1.234" must not pass unjudged.
     number = pa.float32() if plan.decimal else pa.int64()
     types = dict.fromkeys(names, number) | {names[i]: pa.string() for i in plan.label_columns}
     data = block.encode()
@@ -169,18 +177,17 @@ def _parse_clean(block: str, line_count: int, plan: _Plan) -> _Block | None:
 
 def _parse_untidy(block: str, plan: _Plan) -> _Block:
     short: list[str] = []
-    rows = _full_rows(block, plan, short)
-    cells = _value_cells(rows, plan)
-    values, stray = parse_numbers(cells, plan.decimal or decimal_mark(cells) or ".")
+    rows = list(_full_rows(block, plan, short))
+    cells = [row[column] for row in rows for column in plan.value_columns]
+    values, stray = parse_numbers(cells, plan.decimal or ".")
     columns = len(plan.value_columns)
     strays = (Stray(*divmod(i, columns), cells[i]) for i in np.flatnonzero(stray).tolist())
     labels = [[row[column] for row in rows] for column in plan.label_columns]
     return _Block(values.reshape(len(rows), columns).T, labels, tuple(strays), tuple(short))
 
 
-def _full_rows(block: str, plan: _Plan, short: list[str] | None = None) -> list[list[str]]:
+def _full_rows(block: str, plan: _Plan, short: list[str]) -> Iterator[list[str]]:
     """The block's rows at the header's width. Rows that had to be padded are named in `short`."""
-    rows = []
     text = io.StringIO(block).readlines()
     previous = 0
     for end, row in lines.split_rows(text, plan.delimiter):
@@ -199,14 +206,14 @@ def _full_rows(block: str, plan: _Plan, short: list[str] | None = None) -> list[
             is_footnote = len(row) == 1 and " " in row[0]
             if end == len(text) and not block.endswith("\n") and not is_footnote:
                 raise damaged()
-            if short is not None and len(row) > 1:
+            if len(row) > 1:
                 short.append(row[0])
-        rows.append((row + [""] * (plan.width - len(row)))[: plan.width])
-    return rows
+        yield (row + [""] * (plan.width - len(row)))[: plan.width]
 
 
-def _value_cells(rows: list[list[str]], plan: _Plan) -> list[str]:
-    return [row[column] for row in rows for column in plan.value_columns]
+def _decimal_mark(block: str, plan: _Plan) -> str | None:
+    rows = _full_rows(block, plan, [])
+    return decimal_mark(row[column] for row in rows for column in plan.value_columns)
 
 
 def _no_rows() -> InputError:

@@ -32,9 +32,13 @@ def find_header(rows: list[list[str]]) -> Header:
     text = ~number & ~np.frompyfunc(MISSING.__contains__, 1, 1)(cells).astype(bool)
 
     is_label = text[lower].sum(axis=0) > number[lower].sum(axis=0)
+    for row, column in np.argwhere(text[lower]):  # featureCounts: one exon is a number, two are not
+        is_label[column] |= cells[lower[row], column].replace(";", "").isdecimal()
     filled = np.flatnonzero((cells[lower] != "").any(axis=0))
     first = int(filled[0]) if len(filled) else 0
-    is_value = ~is_label & (np.arange(width) > first)
+    is_value = ~is_label & (np.arange(width) > first)  # a numeric first column may hold IDs
+    if not number[:, is_value].any() and is_label.any():
+        is_value = ~is_label
     wordy = text[:, is_value].sum(axis=1) > number[:, is_value].sum(axis=1)
     starts = (
         row
@@ -51,13 +55,10 @@ def find_header(rows: list[list[str]]) -> Header:
         names = [*names[:first], "", *names[first:]]
     names += [""] * (width - len(names))
     labels = [
-        bool(label) or vocabulary.names_identifiers(name)
+        bool(label) or vocabulary.names_identifiers(name) or vocabulary.names_chromosome(name)
         for name, label in zip(names, [*is_label, *[False] * len(names)], strict=False)
     ]
-    if _holds_identifiers(names[first], cells[lower, first], any(labels)):
-        labels[first] = True
-    if all(label for label, name in zip(labels[first:], names[first:], strict=True) if name):
-        labels[last] = labels[last] and bool(is_label[last] or last == first)  # a lone "Sample"
+    labels[first] |= _holds_identifiers(names[first], cells[lower, first], any(labels))
     return Header(names, labels, body)
 
 
@@ -98,6 +99,8 @@ def _is_numeric_header(cells: np.ndarray, row: int, first: int, is_value: np.nda
     if vocabulary.starts_header(corner):
         return True
     names = [name for name in cells[row, is_value] if name]
+    if not all(is_number(name) or name in MISSING for name in names):
+        return True
     if not corner:
         return len(set(names)) * 2 > len(names)
     if len(names) < 3 or not all(map(str.isdecimal, names)) or len(set(names)) < len(names):
@@ -111,12 +114,15 @@ def _lacks_corner(row: list[str], width: int, first: int, last: int, is_label: n
     named = [column for column, name in enumerate(row) if name]
     if not named or named[0] != first or named[-1] != last - 1:
         return False
-    return len(row) < width or is_label[first + 1] or not vocabulary.starts_header(row[first])
+    if is_label[first + 1] or not vocabulary.names_identifiers(row[first]):
+        return True
+    # "gene" heads the first column, and the last sample has no name, unless the IDs are numbers.
+    return len(row) < width and (not is_label[first] or "entrez" in row[first].lower())
 
 
 def _holds_identifiers(name: str, cells: np.ndarray, other_labels: bool) -> bool:
     """A numeric first column holds Entrez IDs or row numbers, unless the genes are named later."""
-    if not name or vocabulary.starts_header(name):
+    if not name:
         return True
     whole = all(cell.removesuffix(".0").isdecimal() for cell in cells if cell not in MISSING)
-    return whole and not other_labels
+    return not other_labels and (whole or vocabulary.names_samples(name))

@@ -20,6 +20,10 @@ def widen(table: Table, genes: Labels) -> Table | None:
     if len(gene_codes) < MIN_REPEATS * len(gene_names) or len(table.columns) > 8:
         return None
     candidates = [labels for labels in table.labels if labels is not genes]
+    named = [i for i, name in enumerate(table.columns) if vocabulary.names_samples(name)]
+    candidates += [
+        Labels(table.columns[i], [f"{n:.0f}" for n in table.values[:, i]]) for i in named
+    ]
     # A patient can have several samples, so "sample" goes before "patient" and other columns.
     candidates.sort(
         key=lambda c: ("sample" not in c.name.lower(), not vocabulary.names_samples(c.name))
@@ -32,7 +36,7 @@ def widen(table: Table, genes: Labels) -> Table | None:
             break
     else:
         return None
-    chosen = sample_columns(table).positions
+    chosen = [column for column in sample_columns(table).positions if column not in named]
     if len(chosen) != 1:
         raise InputError(
             "The table has a row for each gene in each sample, but not exactly one column of "

@@ -29,7 +29,7 @@ MIN_GROUPED_VALUES = 20
 
 
 def is_number(cell: str) -> bool:
-    return len(cell) < 64 and bool(_NUMBER.fullmatch(cell))
+    return cell.isdecimal() or (len(cell) < 64 and bool(_NUMBER.fullmatch(cell)))
 
 
 def decimal_mark(cells: Iterable[str]) -> str | None:
@@ -40,10 +40,11 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
     """
     grouped: dict[str, list[str]] = {".": [], ",": []}
     whole = 0
-    for cell in filter(is_number, cells):
-        mark = max(".,", key=cell.rfind)
-        if mark not in cell:
-            whole += cell.strip("0-+") != ""
+    for cell in cells:
+        if cell.isdecimal():
+            whole += cell != "0"
+        elif (mark := max(".,", key=cell.rfind)) not in cell or not is_number(cell):
+            continue
         elif not _GROUPED[mark].fullmatch(cell):
             return mark
         elif cell.count(mark) > 1:

@@ -1,6 +1,7 @@
 """Tables of mixed text and numbers with a row for each sample or patient."""
 
 import re
+import unicodedata
 from itertools import dropwhile
 from typing import TextIO
 
@@ -48,7 +49,9 @@ def _from_text(text: TextIO) -> pd.DataFrame:
             f"The table is larger than the limit of {MAX_RECORD_CHARACTERS // 2**20} MB for "
             "clinical tables. Check that it is not the expression file."
         )
-    all_lines = [f"{line}\n" for line in content.lstrip("\ufeff").split("\n")]
+    all_lines = [
+        f"{line}\n" for line in unicodedata.normalize("NFC", content).lstrip("\ufeff").split("\n")
+    ]
     delimiter = lines.find_delimiter(all_lines[: HEADER_SEARCH_ROWS * 4])
     rows = [row for _, row in lines.split_rows(all_lines, delimiter) if any(row)]
     commented = len(rows) - len(list(dropwhile(lambda row: lines.is_comment(row[0]), rows)))
@@ -78,15 +81,15 @@ def _from_text(text: TextIO) -> pd.DataFrame:
 
 def _is_header(row: list[str], filled: int, most: int) -> bool:
     """A header names every column, but perhaps not the first; a title fills a cell or two."""
-    return (
-        filled == most or (filled >= most - 1 and (most > 3 or not row[0])) or filled > 2 + most / 2
-    )
+    if filled == most - 1:
+        return most > 3 or not row[0] or (len(row) == filled and " " not in row[0])
+    return filled == most or filled > 2 + most / 2
 
 
 def _column(cells: list[str]) -> pd.Series:
     words = pd.Series([np.nan if _BLANK.fullmatch(cell) else cell for cell in cells], dtype=object)
     cells = words.fillna("").tolist() if words.notna().any() else [""] * len(cells)
-    if any(re.fullmatch(r"0\d+", cell) for cell in cells):  # an identifier: 007 is not 7
+    if any(re.fullmatch(r"0\d+|None", cell) for cell in cells):  # the identifier 007 is not 7
         return words
     numbers, stray = parse_numbers(cells, decimal_mark(cells) or ".", np.float64)
     if stray.any() or (np.isnan(numbers).all() and set(cells) & MISSING - {""}):

@@ -156,13 +156,15 @@ def _unpack(file: File, budget: Budget, depth: int) -> Iterator[File]:
     def inner(stream: Any, name: str = "") -> Iterator[File]:
         if depth > MAX_NESTING:
             raise InputError("The archive holds archives within archives. Unpack it first.")
-        with stream:
+        with stream, naming(name):
             metered = io.BufferedReader(_Metered(stream, budget, depth), HEAD_BYTES)
             path, member = ("/".join(filter(None, (at, name))) for at in (file.path, file.member))
             yield from _unpack(File(path, metered, member), budget, depth + 1)
 
     head = file.head
     opener = next((o for magic, o in _COMPRESSED.items() if head.startswith(magic)), None)
+    if opener is gzip.open and file.stream.seekable():
+        _check_gzip_size(file.stream, budget)
     if opener:
         yield from inner(opener(file.stream))  # type: ignore[operator]
     elif head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
@@ -187,6 +189,18 @@ def _unpack(file: File, budget: Budget, depth: int) -> Iterator[File]:
                     yield from inner(tar.extractfile(entry), entry.name)
     else:
         yield file
+
+
+def _check_gzip_size(stream: io.BufferedReader, budget: Budget) -> None:
+    """Refuse before parsing. gzip's last bytes give its size, but in a truncated file they are
+    noise, so a size past the limit is confirmed by unpacking."""
+    stream.seek(-min(4, stream.seek(0, os.SEEK_END)), os.SEEK_END)
+    stated = int.from_bytes(stream.read(), "little")
+    stream.seek(0)
+    if stated > budget.limit:
+        with _reporting_damage(), gzip.open(stream) as unpacked:
+            budget.check(unpacked.seek(budget.limit + 1))
+        stream.seek(0)
 
 
 @contextmanager

@@ -14,21 +14,32 @@ from cancersubtype_core.reading.limits import MAX_LINE_CHARACTERS, MAX_ROWS, Too
 from cancersubtype_core.reading.sources import File
 from cancersubtype_core.reading.table import NotExpressionError
 
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
-DELIMITERS = "\t;,| "  # in order of preference: a tab is seldom part of a value, a space often
+ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252", "utf_16_le", "utf_16_be"]
+DELIMITERS = (
+    "\t;, |"  # in order of preference: a tab is seldom part of a cell, a bar often (TP53|7157)
+)
 OPENING_BYTES = 4096
 _QUOTED = re.compile(r'"[^"]*"')
 
 
 def open_text(file: File) -> io.TextIOWrapper:
     """The file as text, with any line ending read as a newline."""
-    guess = charset_normalizer.from_bytes(file.head, cp_isolation=ENCODINGS, threshold=1).best()
+    guesses = charset_normalizer.from_bytes(file.head, cp_isolation=ENCODINGS, threshold=1)
+    guess = min(guesses, key=_preference, default=None)
     if guess is None or "\0" in str(guess):
         raise NotExpressionError(
             "This is not a table: its content is neither text nor a known format. Give a table of "
             "genes and samples as CSV, TSV, Excel or parquet."
         )
     return io.TextIOWrapper(file.stream, guess.encoding, errors="replace")
+
+
+def _preference(guess: charset_normalizer.CharsetMatch) -> tuple[bool, int]:
+    """A table has no prose to judge by, so take the first encoding in which it is sound text."""
+    is_sound = "\0" not in (text := str(guess)) and not {"\n", "\r", "\t", ","}.isdisjoint(
+        text[:OPENING_BYTES]
+    )
+    return not is_sound, ENCODINGS.index(guess.encoding)
 
 
 def opening(file: File, text: TextIO) -> str:
@@ -61,7 +72,11 @@ def is_comment(line: str) -> bool:
 
 def find_delimiter(lines: Sequence[str]) -> str:
     """The preferred delimiter among those that most lines hold, and equally often."""
-    bare = [_QUOTED.sub("x", line) for line in lines if line.strip() and not is_comment(line)]
+    bare = [
+        _QUOTED.sub("x", line).replace(" | ", "|")
+        for line in lines
+        if line.strip() and not is_comment(line)
+    ]
     bare = bare[len(bare) // 3 :]  # titles come first
     scores = {}
     for mark in DELIMITERS:

@@ -2,10 +2,11 @@
 
 import re
 
+_DATABASE = r"(ncbi|entrez|ensembl|hgnc|hugo|refseq)"
+_ID = r"(id|name|symbol|identifier|accession)s?(ref|version)?"
 _IDENTIFIER = re.compile(
-    r"(ncbi|entrez|ensembl|hgnc|hugo|refseq|external|official|pr)?"
-    r"(gene|gen|probe|probeset|transcript|feature|target|tracking|locus)?s?"
-    r"(id|name|symbol|identifier|accession)?s?(ref|version)?"
+    rf"{_DATABASE}|({_DATABASE}|external|official|pr)?"
+    rf"((gene?|probe|probeset|transcript)s?({_ID})?|(feature|target|tracking|locus)?{_ID})"
 )
 _SAMPLE = re.compile(
     r"(icgc|submitted|bcr)?(sample|patient|case|subject|specimen|donor|barcode)s?"
@@ -17,9 +18,9 @@ _CORNER = re.compile(
 )
 _ANNOTATION = re.compile(
     r"(gene|transcript|tx|exon|exonic|eff|effective|merged)?"
-    r"(length|len|width|size|chr|chrom|chromosome|chromosomename|seqnames?|start|end|stop|strand|"
+    r"(length|len|width|size|start|end|stop|strand|"
     r"description|type|biotype|version)(position|pos|bp|kb)?"
-    r"|(percentage)?(gene)?gc(content)?|gweight|taxid|coverage|unnamed0|index|rank|percentile"
+    r"|(percentage)?(gene)?gc(content|percent)|gweight|taxid|coverage|unnamed0|index|nr|no|row|rank|percentile"
     r"|mean|average|median|sum|total|sd|stdev|variance|rowmeans?|rowsums?"
     r"|.*(detection(pval|pvalue)?|pval|pvalue|abscall|beadstderr|nbeads|conflo|confhi)\d*"
 )
@@ -43,26 +44,32 @@ def squeeze(name: str) -> str:
 
 
 def names_identifiers(name: str) -> bool:
-    """Whether a column of this name holds gene or sample identifiers, even if they are numbers."""
+    """Whether a column of this name holds gene or sample identifiers, even if they are numbers.
+
+    A bare "Case" or "Sample" does not: it may as well head a sample's values.
+    """
     word = squeeze(name)
-    return len(word) > 1 and bool(_IDENTIFIER.fullmatch(word) or _SAMPLE.fullmatch(word))
+    return bool(_IDENTIFIER.fullmatch(word) or (_SAMPLE.fullmatch(word) and word.endswith("id")))
 
 
 def names_samples(name: str) -> bool:
     return bool(_SAMPLE.fullmatch(squeeze(name)))
 
 
+def names_chromosome(name: str) -> bool:
+    """Such a column can be numbers for thousands of rows before the first X."""
+    return squeeze(name) in ("chr", "chrom", "chromosome", "chromosomename", "seqnames")
+
+
 def starts_header(name: str) -> bool:
     """Whether this is what people write in a table's top left corner."""
-    return names_identifiers(name) or bool(_CORNER.search(squeeze(name)))
+    return names_identifiers(name) or names_samples(name) or bool(_CORNER.search(squeeze(name)))
 
 
 def names_annotation(name: str) -> bool:
     """Whether a numeric column of this name describes the genes and is not a sample."""
     word = squeeze(name)
-    return bool(_ANNOTATION.fullmatch(word)) or (
-        names_identifiers(name) and not names_samples(name)
-    )
+    return bool(_ANNOTATION.fullmatch(word) or _IDENTIFIER.fullmatch(word))
 
 
 def names_no_sample(name: str) -> bool:
