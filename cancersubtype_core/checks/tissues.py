@@ -100,7 +100,7 @@ def _best(places: np.ndarray, targets: np.ndarray, recipes: pd.DataFrame) -> pd.
     tiny = np.finfo(np.float32).tiny
     lengths = np.linalg.norm(targets, axis=1).clip(tiny)
     along = (places @ targets.T / lengths).clip(0)
-    columns = {}
+    columns: dict[str, np.ndarray] = {}
     for kind in ("own", "hosted", "rival"):
         allowed = (recipes["kind"] == kind).to_numpy()
         best = np.where(allowed, along, -1).argmax(axis=1)

@@ -21,6 +21,7 @@ MIN_POWER = 5.0  # standard errors between a tissue and the atlas's centre, to t
 SURE_POWER = 8.0  # from here the cosine is the tissue's, not the noise's
 MIN_FIT = 0.5  # below this cosine, three quarters of a sample's tissue signal is something else
 CLEAR_FIT, CLEAR_STRENGTH = 0.8, 0.5  # tissues that the atlas lacks fall short of one or both
+WEAK_STRENGTH = 0.6  # arrays compress a tumour's contrast, but seldom below this
 MAX_MARKER_ERROR = 0.2  # the limit lies 2.5 such errors from both the cancer and the others
 MARKER_ERRORS = 2  # standard errors by which markers may fall short
 MOSTLY_NORMAL = 0.85  # tumour-adjacent tissue is estimated at 0.9 or more
@@ -57,6 +58,7 @@ class _Match(NamedTuple):
     diluent: int
     share: float
     fit: float
+    strength: float
     evidence: float
 
 
@@ -94,6 +96,17 @@ def verdict(row: Row, scope: Scope, tissues: tuple[Tissue, ...]) -> Verdict:
         else:
             warnings.append(f"{mixed}, which can shift the call.")
     return found._replace(warnings=" ".join(warnings))
+
+
+def likeness(row: Row) -> float:
+    """The sample's marker level, moved up or down by how well it matches on the map.
+
+    A relative of the model's cancer that the atlas lacks may pass each test alone, by a little.
+    """
+    if row.own_power < SURE_POWER:
+        return row.marker_level
+    match = _own_match(row)
+    return row.marker_level + match.fit - CLEAR_FIT + min(match.strength - WEAK_STRENGTH, 0)
 
 
 def _not_a_profile(row: Row) -> str:
@@ -163,13 +176,14 @@ def _foreign(row: Row, scope: Scope, tissues: tuple[Tissue, ...]) -> Verdict | N
     unlike = f"This does not look like {scope.cancer}:"
     if row.lineage:
         return Verdict("out_of_scope", f"{unlike} it expresses the genes of {row.lineage}.")
-    fit = match.fit if row.own_power >= SURE_POWER else CLEAR_FIT
-    if fit < MIN_FIT or (outmatched and row.own_power > 0):
+    misfit = match.fit < MIN_FIT and row.own_power >= SURE_POWER
+    if misfit or (outmatched and row.own_power > 0):
         return Verdict("out_of_scope", f"{unlike} its genes follow the pattern of another tissue.")
+    score = likeness(row) + MARKER_ERRORS * row.marker_error
     if outmatched and row.rival_power >= SURE_POWER:
-        fit = sqrt(max(1 - row.rival_fit**2, 0))  # at best, for a cancer that is not on the map
-    # The two kinds of evidence add up: the poorer the fit, the higher the markers must be.
-    if row.marker_level + MARKER_ERRORS * row.marker_error < scope.marker_limit + CLEAR_FIT - fit:
+        # A cancer that is not on the map fits at best with what the rival leaves unexplained.
+        score += sqrt(max(1 - row.rival_fit**2, 0)) - CLEAR_FIT
+    if score < scope.marker_limit:
         return Verdict("out_of_scope", f"{unlike} the genes that should mark it are low.")
     return None
 

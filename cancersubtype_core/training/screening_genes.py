@@ -8,7 +8,7 @@ import pandas as pd
 from cancersubtype_core.checks.atlas import Atlas, scale_on
 from cancersubtype_core.checks.markers import Markers, Panel
 from cancersubtype_core.checks.tissues import TissueMap
-from cancersubtype_core.checks.verdict import CLEAR_FIT, MARKER_ERRORS, SURE_POWER
+from cancersubtype_core.checks.verdict import MARKER_ERRORS, likeness
 from cancersubtype_core.profiles.profile import Profile, regene
 from cancersubtype_core.profiles.ranks import RankScale
 
@@ -56,7 +56,7 @@ def fit_markers(
     weights = np.where((places < MARKERS_PER_CLASS) & (gaps >= MIN_MARKER_GAP), gaps, 0)
     if not weights.any():
         return None
-    kept = weights.any(axis=0)
+    kept = np.asarray(weights.any(axis=0))
     kept[:: max(len(kept) // CONTEXT_GENES, 1)] = True
     kept &= own.notna().any().to_numpy() & ~np.isnan(ceiling)
     scale = scale_on(scale, scale.genes[kept])
@@ -68,11 +68,10 @@ def fit_markers(
 
 
 def marker_limit(evidence: pd.DataFrame, *, arrays: bool) -> float:
-    """The marker score below which a sample is not this cancer, from the training samples'."""
+    """The likeness below which a sample is not this cancer, from the training samples'."""
     if evidence["marker_level"].isna().all():
         return 0.0
-    fit = evidence["own_fit"].where(evidence["own_power"] >= SURE_POWER, CLEAR_FIT)
-    weakest = (evidence["marker_level"] + fit - CLEAR_FIT).quantile(TAIL)
+    weakest = pd.Series(map(likeness, evidence.itertuples())).quantile(TAIL)
     limit = min(MARKER_LIMIT, MARKER_ALLOWANCE * weakest) * (ARRAY_ALLOWANCE if arrays else 1)
     # A sample is allowed its standard errors, which are to count only where genes are missing.
     return float(limit + MARKER_ERRORS * evidence["marker_error"].median())
