@@ -37,12 +37,12 @@ def show_evaluation(evaluation: Evaluation) -> None:
         with st.card("Calibration"):
             show_figure(calibration_figure(evaluation), "calibration")
         with st.card("All measures"):
-            show_measures(evaluation.summary, "measures")
+            show_measures(evaluation.summary.drop(columns="samples"), "measures", index_width=230)
     with st.card("By class", height="content"):
         show_measures(evaluation.per_class, "by_class")
 
 
-def show_measures(table: pd.DataFrame, name: str) -> None:
+def show_measures(table: pd.DataFrame, name: str, index_width: int | None = None) -> None:
     """A table with readable headings and three decimals."""
     columns = {
         column: st.column_config.NumberColumn(_heading(column), format="%.3f")
@@ -50,7 +50,7 @@ def show_measures(table: pd.DataFrame, name: str) -> None:
         else _heading(column)
         for column in table
     }
-    columns["_index"] = _heading(table.index.name or "")
+    columns["_index"] = st.column_config.Column(_heading(table.index.name or ""), width=index_width)
     show_table(table, name, column_config=columns, placeholder="")
 
 

@@ -1,7 +1,5 @@
 """Long work in a thread of its own, so that it outlasts the page that started it."""
 
-import os
-import sys
 import threading
 import weakref
 from collections.abc import Callable
@@ -12,7 +10,6 @@ import streamlit as st
 
 from cancersubtype_core.training.settings import Progress
 
-NICENESS = 10  # other visitors' clicks get the processor first
 _PATIENCE = 0.2  # seconds between looks at the cancel flag while waiting for a turn
 
 T = TypeVar("T")
@@ -50,8 +47,6 @@ def _run(
             raise CancelledError
         history.append(progress)
 
-    if sys.platform == "linux":  # elsewhere a priority belongs to the whole process
-        os.nice(NICENESS)
     while not turn.acquire(timeout=_PATIENCE):
         if cancelled.is_set():
             return

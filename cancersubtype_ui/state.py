@@ -57,8 +57,8 @@ class Visit:
 
     def load(self, uploads: tuple[Upload, ...], example: str = "") -> None:
         """Take other expression files, and drop what belonged to the last ones."""
-        if self.example:
-            self.clinical = None
+        if uploads[: len(self.uploads)] != self.uploads:
+            self.clinical = None  # another cohort may well use the same sample names
         self.uploads, self.example = uploads, example
         self.scale = self.batch_column = self.part = self.patient = None
         self.excluded, self.anyway = frozenset(), False

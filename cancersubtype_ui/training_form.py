@@ -22,6 +22,7 @@ from cancersubtype_ui.training import Training
 from cancersubtype_ui.uploads import uploader
 
 GENE_SETS = "train.gene_sets"
+MAX_EPOCHS = 5_000  # the published methods use at most 1,000
 MAX_NAME = 60  # characters; it heads cards and names files
 
 
@@ -43,10 +44,14 @@ def training_form(expression: Expression, match: ClinicalMatch) -> None:
                 )
                 st.caption(METHODS[method].description)
             name = st.text_input("Name of the model", "my-model", MAX_NAME, **kept("model_name"))
-        with st.expander("Patients, survival, gene sets and seed", icon=":material/tune:"):
+        with st.expander("Patients, survival, gene sets, seed and epochs", icon=":material/tune:"):
             patients, (survival, endpoint) = _patients(match), _survival(table)
             gene_sets = _gene_sets()
-            seed = st.number_input("Seed", 0, 2**31 - 1, width=200, **kept("seed"))
+            with st.container(horizontal=True):
+                seed = st.number_input("Seed", 0, 2**31 - 1, **kept("seed"))
+                epochs = st.number_input(
+                    "Epochs", 1, MAX_EPOCHS, None, placeholder="The method's own", **kept("epochs")
+                )
         with st.container(horizontal=True, vertical_alignment="center"):
             start = st.button("Train", "train", type="primary", disabled=labels is None)
             st.caption(f"Five-fold cross-validation, then the final model. {describe_device()}.")
@@ -61,7 +66,9 @@ def training_form(expression: Expression, match: ClinicalMatch) -> None:
             survival=survival,
             endpoint=endpoint,
         )
-        visit().training = Training.start(run, Settings(seed=seed, gene_sets=gene_sets))
+        visit().training = Training.start(
+            run, Settings(seed=seed, gene_sets=gene_sets, epochs=epochs)
+        )
         st.rerun()
 
 

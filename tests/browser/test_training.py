@@ -25,6 +25,8 @@ def test_a_trained_model_gives_the_same_probabilities_on_a_new_server(new_page, 
     page.goto(f"{server}/train")
     give(page, "Gene expression", "tumours.csv", tumours)
     give(page, "Clinical table", "labels.csv", labels.to_csv().encode())
+    page.get_by_text("seed and epochs").click()
+    page.get_by_role("spinbutton", name="Epochs").fill("10")
     page.get_by_role("button", name="Train", exact=True).click()
     with page.expect_download() as started:
         page.get_by_role("button", name="Download the model").click()
