@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import pandas as pd
 
@@ -15,7 +16,7 @@ from cancersubtype_core.reading.sample_names import make_unique
 from cancersubtype_core.reading.sources import FileSource, naming, source_name, unpack
 from cancersubtype_core.summary import listed
 
-ClinicalSource = FileSource | pd.DataFrame | pd.Series
+ClinicalSource: TypeAlias = FileSource | pd.DataFrame | pd.Series
 
 # TCGA-A6-2670-01A-02R…: the patient, then the kind of sample (01 tumour, 11 normal) and its vial.
 _BARCODE = re.compile(r"(tcga-\w\w-\w{4})(?:-(\d\d)([a-z])?(?:-.*)?)?")

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import reduce
 from itertools import islice
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -23,7 +24,7 @@ from cancersubtype_core.reading.sources import (
 from cancersubtype_core.reading.table import NotExpressionError, Table
 from cancersubtype_core.summary import FileSummary, Summary, listed
 
-Source = FileSource | pd.DataFrame | pd.Series
+Source: TypeAlias = FileSource | pd.DataFrame | pd.Series
 
 
 @dataclass(frozen=True)

@@ -52,6 +52,8 @@ class GeneRows:
 
 
 def find_genes(table: Table) -> GeneRows:
+    if not len(table.values):
+        raise NotExpressionError(f"The table has no rows. {other_data.WANTED}")
     header = Labels("", table.columns)
     shares = [
         _trial(labels, is_first=i == 0)

@@ -75,7 +75,7 @@ class Evidence:
 
     def between(self, low: float, high: float) -> np.ndarray:
         """The values above `low`, up to `high`, in order."""
-        start, stop = np.searchsorted(self.ordered, np.float32([low, high]), "right")
+        start, stop = np.searchsorted(self.ordered, np.array([low, high], np.float32), "right")
         return self.ordered[start:stop]
 
     def follows_typical_levels(self) -> float:

@@ -105,7 +105,7 @@ def _usable_columns(found: GeneRows, names: dict[int, str]) -> tuple[dict[int, s
         values = table.values[:, column]
         first = values[top]
         if stray_counts[column] or np.isnan(first).all():
-            is_sample = np.count_nonzero(~np.isnan(values[is_gene])) > stray_counts[column]
+            is_sample = int(np.count_nonzero(~np.isnan(values[is_gene]))) > stray_counts[column]
         else:
             numbering = len(top) == MIN_GENES and bool((first - top == first[0] - top[0]).all())
             is_sample = not numbering and not (

@@ -75,7 +75,7 @@ def _text_columns(frame: Any) -> list[Labels]:
     if isinstance(frame, h5py.Dataset):  # before AnnData 0.7: one array of records
         return [Labels("", _strings(frame[frame.dtype.names[0]]))]
     index = frame.attrs.get("_index", "_index")
-    columns = []
+    columns: list[Labels] = []
     for name in [index, *(name for name in frame if name not in (index, "__categories"))]:
         node = _child(frame, name)
         if isinstance(node, h5py.Group) and "codes" in node:

@@ -22,6 +22,7 @@ from cancersubtype_core.reading import limits
 
 HEAD_BYTES = 2**18  # what is looked at to tell a file's format and encoding
 MAX_NESTING = 4  # a zip of a tar.gz of .gz files is four deep
+MAX_USUAL_RATIO = 20  # expression tables compress 2 to 10 times
 _COMPRESSED = {b"\x1f\x8b": gzip.open, b"BZh91AY": bz2.open, b"\xfd7zXZ": lzma.open}
 _DAMAGE = (EOFError, OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
 # What operating systems, download portals and quantifiers put beside the data.
@@ -49,7 +50,7 @@ class File:
     """One unpacked file. `member` is its place in the archive or folder it came in, if any."""
 
     path: str
-    stream: io.BufferedReader
+    stream: "io.BufferedReader[Any]"
     member: str = ""
 
     @property
@@ -164,7 +165,7 @@ def _unpack(file: File, budget: Budget, depth: int) -> Iterator[File]:
     head = file.head
     opener = next((o for magic, o in _COMPRESSED.items() if head.startswith(magic)), None)
     if opener is gzip.open and file.stream.seekable():
-        _check_gzip_size(file.stream, budget)
+        _check_gzip_size(file, budget)
     if opener:
         yield from inner(opener(file.stream))  # type: ignore[operator]
     elif head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
@@ -191,16 +192,21 @@ def _unpack(file: File, budget: Budget, depth: int) -> Iterator[File]:
         yield file
 
 
-def _check_gzip_size(stream: io.BufferedReader, budget: Budget) -> None:
-    """Refuse before parsing. gzip's last bytes give its size, but in a truncated file they are
-    noise, so a size past the limit is confirmed by unpacking."""
-    stream.seek(-min(4, stream.seek(0, os.SEEK_END)), os.SEEK_END)
+def _check_gzip_size(file: File, budget: Budget) -> None:
+    """Refuse before parsing, by unpacking alone, if the file looks too large.
+
+    Its last bytes give its size, but only up to 4 GB and not if it is truncated.
+    """
+    opening, stream = file.head[:4096], file.stream
+    stream.seek(-min(4, len(opening)), os.SEEK_END)
     stated = int.from_bytes(stream.read(), "little")
     stream.seek(0)
-    if stated > budget.limit:
-        with _reporting_damage(), gzip.open(stream) as unpacked:
-            budget.check(unpacked.seek(budget.limit + 1))
-        stream.seek(0)
+    with _reporting_damage():
+        ratio = len(zlib.decompressobj(wbits=31).decompress(opening)) / len(opening)
+        if stated > budget.limit or ratio > MAX_USUAL_RATIO:
+            with gzip.open(stream) as unpacked:
+                budget.check(unpacked.seek(budget.limit + 1))
+            stream.seek(0)
 
 
 @contextmanager
@@ -218,7 +224,7 @@ def _folder_files(folder: Path) -> list[Path]:
     return [path for path in files if not _CLUTTER.search(path.relative_to(folder).as_posix())]
 
 
-def _open(path: Path) -> io.BufferedReader:
+def _open(path: Path) -> "io.BufferedReader[Any]":
     try:
         return io.BufferedReader(io.FileIO(path), HEAD_BYTES)
     except OSError as error:

@@ -49,6 +49,8 @@ def names_identifiers(name: str) -> bool:
     A bare "Case" or "Sample" does not: it may as well head a sample's values.
     """
     word = squeeze(name)
+    if name == "IDS":  # iduronate 2-sulfatase
+        return False
     return bool(_IDENTIFIER.fullmatch(word) or (_SAMPLE.fullmatch(word) and word.endswith("id")))
 
 
