@@ -33,7 +33,12 @@ def kept(name: str, *context: object) -> dict[str, Any]:
 
 
 def clinical_variables(table: pd.DataFrame) -> pd.DataFrame:
-    return memo("variables", lambda: variables(table), scope(table))
+    """The columns that can filter patients or adjust a model; outcomes are not among them."""
+
+    def typed() -> pd.DataFrame:
+        return variables(table.drop(columns=endpoints.outcome_columns(table)))
+
+    return memo("variables", typed, scope(table))
 
 
 def choose_endpoint(table: pd.DataFrame) -> Endpoint | None:

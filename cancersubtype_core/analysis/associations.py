@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import stats
 
 from cancersubtype_core.analysis.contingency import independence_test
-from cancersubtype_core.analysis.endpoints import propose_endpoints
+from cancersubtype_core.analysis.endpoints import outcome_columns
 from cancersubtype_core.analysis.patients import Clinical, Filters, Patients, select_patients
 from cancersubtype_core.analysis.variables import (
     is_measurement,
@@ -69,7 +69,7 @@ def associations(
             f"Associations need at least {FEWEST_PATIENTS} patients, in two subtypes or more. "
             f"{patients.account}"
         )
-    outcome = {c for endpoint in propose_endpoints(patients.clinical) for c in endpoint.columns}
+    outcome = outcome_columns(patients.clinical)
     values, tests, untested = variables(patients.clinical), {}, {}
     for name in patients.clinical:
         if name in outcome:

@@ -14,6 +14,7 @@ MONTHS_PER = {"days": 12 / 365.25, "months": 1.0, "years": 12.0}
 LONGEST_MONTHS = 600  # nobody is followed for more than 50 years, so larger times are days
 LONGEST_YEARS = 50  # times up to this may be either months or years
 MOST_STATES = 8  # a column with more values than this does not say whether an event happened
+ONE_SIDED_FROM = 5  # patients of one state, all without a time: that is no accident
 
 _OVERALL = "Overall survival"
 _NAMES = {
@@ -81,6 +82,10 @@ def propose_endpoints(table: pd.DataFrame) -> list[Endpoint]:
     return [settle(table, endpoint) for endpoint in _join_split_times(table, found)]
 
 
+def outcome_columns(table: pd.DataFrame) -> list[str]:
+    return [column for endpoint in propose_endpoints(table) for column in endpoint.columns]
+
+
 def settle(table: pd.DataFrame, endpoint: Endpoint) -> Endpoint:
     """`endpoint` with its unit and coding filled in, where the table leaves no doubt."""
     require_columns(table, endpoint.columns)
@@ -119,6 +124,14 @@ def outcomes(table: pd.DataFrame, endpoint: Endpoint) -> pd.DataFrame:
         )
     state = as_text(table[endpoint.event])
     event = state.isin(endpoint.event_values).astype(float).where(state.notna())
+    times = times.mask(numbers(table[endpoint.time]).isna() & (event == 1))  # not when last seen
+    sides = times.groupby(event).agg(["size", "count"])
+    if ((sides["size"] >= ONE_SIDED_FROM) & (sides["count"] == 0)).any():
+        raise InputError(
+            f"“{endpoint.time}” has times only for patients with the event, or only for those "
+            "without it, and curves of those alone would be wrong. Use a column that holds the "
+            "time of the event, or else of the last follow-up."
+        )
     return pd.DataFrame({"months": times * MONTHS_PER[endpoint.unit], "event": event})
 
 

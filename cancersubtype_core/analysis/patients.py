@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import pandas as pd
 
@@ -17,7 +18,7 @@ from cancersubtype_core.analysis.variables import (
 from cancersubtype_core.clinical import ClinicalMatch, ClinicalSource, match_samples
 from cancersubtype_core.result import Result
 
-Clinical = ClinicalSource | ClinicalMatch
+Clinical: TypeAlias = ClinicalSource | ClinicalMatch
 Filters = Mapping[str, Collection]  # column → its values to keep; (lowest, highest) if measured
 
 _TCGA_SAMPLE_TYPE = r"^TCGA[-._]\w\w[-._]\w{4}[-._](\d\d)"  # 01 is primary; 10 to 19 are normals
@@ -74,7 +75,8 @@ def select_patients(
 ) -> Patients:
     """Group by `call`, by `nearest` (which keeps low-confidence samples), or by given values."""
     part, samples = main_part(result), result.findings.index
-    match, calls = matched(result, clinical), part.table.reindex(samples)
+    match = matched(result, clinical)
+    calls = result.table[result.table["model"] == part.model.card.name].reindex(samples)
     table = match.table.reindex(samples)
     if isinstance(by, str):
         if by not in ("call", "nearest"):
@@ -148,4 +150,4 @@ def _passes(table: pd.DataFrame, column: str, wanted: Collection) -> pd.Series:
         return typed[column].between(*wanted)
     values = as_text(pd.Series([wanted] if isinstance(wanted, str) else list(wanted)))
     folded = as_text(table[column]).map(str.casefold, na_action="ignore")
-    return folded.isin([value.casefold() for value in values])
+    return folded.isin([value.casefold() for value in values.dropna()])

@@ -79,8 +79,8 @@ class Survival:
             if rows["event"].sum() >= FEWEST_EVENTS and (p := log_rank(rows)) is not None:
                 tests[pair] = p
         index = pd.MultiIndex.from_tuples(tests, names=["group", "against"])
-        p = np.array(list(tests.values()))
-        return pd.DataFrame({"p": p, "fdr": stats.false_discovery_control(p)}, index)
+        table = pd.DataFrame({"p": list(tests.values())}, index, dtype=float)
+        return table.assign(fdr=stats.false_discovery_control(table["p"]))
 
     def cox(self, covariates: Sequence[str] = (), baseline: str | None = None) -> Cox:
         """Hazard ratios of the groups against `baseline`, adjusted for clinical columns."""

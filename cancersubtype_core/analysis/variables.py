@@ -7,9 +7,14 @@ import numpy as np
 import pandas as pd
 
 from cancersubtype_core.errors import InputError
+from cancersubtype_core.reading.frames import cell_text
 
 MOST_CODES = 5  # whole numbers with no more values than this are grades or codes, not measurements
 MOST_CATEGORIES = 30  # text with more values is a name, a date or a remark
+MOSTLY_NUMBERS = 0.9  # ages stay a measurement when a few are written as ">89"
+_UNKNOWN = re.compile(
+    r"(?i)\[?(|n/?a|\?|unknown|missing|not[ _](reported|available|known|evaluated|done))\]?"
+)
 
 
 def variables(table: pd.DataFrame) -> pd.DataFrame:
@@ -30,10 +35,11 @@ def numbers(column: pd.Series) -> pd.Series:
 
 
 def as_text(column: pd.Series) -> pd.Series:
-    """Each value as a person would write it: 1 and not 1.0."""
+    """Each value as a person would write it, 1 and not 1.0; NaN for “unknown” and the like."""
     values = column.astype(object)
-    written = {v: f"{v:.12g}" if isinstance(v, float) else str(v) for v in values.dropna().unique()}
-    return values.map(written).astype(object)
+    written = {value: cell_text(value) for value in values.dropna().unique()}
+    known = {value: text for value, text in written.items() if not _UNKNOWN.fullmatch(text)}
+    return values.map(known).astype(object)
 
 
 def name_words(name: str) -> set[str]:
@@ -51,10 +57,10 @@ def require_columns(table: pd.DataFrame, names: Iterable[str]) -> None:
 
 
 def _variable(column: pd.Series) -> pd.Series | None:
-    present, values = column.count(), numbers(column)
-    if values.count() == present and (values.nunique() > MOST_CODES or (values % 1 > 0).any()):
+    text, values = as_text(column), numbers(column)
+    present, many = text.count(), values.nunique() > MOST_CODES or (values % 1 > 0).any()
+    if many and values.count() >= MOSTLY_NUMBERS * present:
         return values if values.nunique() > 1 else None
-    text = as_text(column)
     # "Male" and "male" are one category, under the spelling that comes first.
     text = text.groupby(text.map(str.casefold, na_action="ignore")).transform("first")
     levels = text.nunique()

@@ -24,8 +24,8 @@ def patient_report(
     result: Result, sample: str, case_id: str | None = None, command: str | None = None
 ) -> str:
     own = result.expression.select(sample)
-    steps = [part for part in result.parts.values() if sample in part.findings.index] or [result]
-    part, row = steps[-1], result.table.loc[sample]
+    part, first = result.part_of(sample), next(iter(result.parts.values()), result)
+    steps, row = list(dict.fromkeys([first, part])), result.table.loc[sample]
     card = part.model.card
     others = [file.name for file in result.expression.summary.files if sample not in file.samples]
     if command is None or any(name in command for name in others):

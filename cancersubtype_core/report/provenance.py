@@ -117,6 +117,7 @@ def command_line(result: Result, **options: object) -> str:
         if learned
         else "builtin",
         "threshold": result.threshold != DEFAULT_THRESHOLD and f"{result.threshold:g}",
+        "scale": summary.scale_was_stated and "SCALE",
         "classify_anyway": any(part.findings["overruled"].any() for part in parts),
     }
     words = [summary.files[0].name if len(summary.files) == 1 else "FILES"]

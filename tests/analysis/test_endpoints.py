@@ -91,7 +91,7 @@ def test_times_that_may_be_months_or_years_are_asked_about():
 
 
 def test_a_state_that_is_not_known_is_not_taken_for_censoring():
-    table = pd.DataFrame({"os_months": MONTHS, "os_event": [1, None, 0]})
+    table = pd.DataFrame({"os_months": MONTHS, "os_event": ["Dead", "Not Reported", "Alive"]})
     assert outcomes(table, propose_endpoints(table)[0])["event"].isna().tolist() == [0, 1, 0]
 
 
@@ -99,6 +99,12 @@ def test_an_answer_that_the_column_does_not_hold_is_refused():
     table = pd.DataFrame({"months": MONTHS, "status": ["D", "A", "D"]})
     with pytest.raises(InputError, match="holds A, D"):
         outcomes(table, settle(table, Endpoint("months", "status", event_values=["dead"])))
+
+
+def test_times_of_the_dead_alone_are_refused():
+    table = pd.DataFrame({"days_to_death": [90, None] * 5, "vital_status": ["Dead", "Alive"] * 5})
+    with pytest.raises(InputError, match="only for patients with the event"):
+        outcomes(table, propose_endpoints(table)[0])
 
 
 def test_dates_are_no_times():

@@ -50,7 +50,11 @@ def test_no_calls_are_counted_and_low_confidence_can_be_kept():
 
 def test_cancers_are_never_pooled():
     types = called({"a": "COAD", "b": "COAD", "c": "BRCA", "d": "Normal"})
-    parts = {"type": types, "breast": called({"c": "LumA"}), "colon": called({"a": "1", "b": "2"})}
+    parts = {
+        "type": types,
+        "breast": called({"c": "LumA"}),
+        "colon": called({"a": "1", "b": "2"}, name="colon"),
+    }
     patients = used(replace(types, parts=parts))
     assert patients.groups.to_dict() == {"a": "1", "b": "2"}
     assert patients.left_out == {"of normal tissue": 1, "of another or no tumour type": 1}

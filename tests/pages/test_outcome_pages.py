@@ -1,9 +1,11 @@
 import json
+from importlib import import_module
 
 import pandas as pd
 import pytest
 
 import cancersubtype_core as cs
+from cancersubtype_core.expression import Upload
 from cancersubtype_core.resources import EXAMPLES
 
 COHORT = EXAMPLES / "colorectal_cohort.tsv.gz"
@@ -15,17 +17,21 @@ def result():
     return cs.classify(COHORT, "colorectal")
 
 
+@pytest.fixture(scope="module")
+def surest(result):
+    return list(result.table["confidence"].nlargest(3).index)
+
+
 @pytest.fixture
-def visitor(open_app, upload):
-    """A visitor on `page` with the example cohort, or its first `samples`, and `clinical`."""
+def visitor(open_app, upload, result):
+    """A visitor on `page` with the example cohort, or only its `samples`, and `clinical`."""
 
     def arrive(page, clinical=CLINICAL, samples=None):
-        app, file = open_app(), (COHORT.name, COHORT.read_bytes())
+        app, file = open_app(), Upload(COHORT.name, COHORT.read_bytes())
         if samples:
-            table = pd.read_csv(COHORT, sep="\t", usecols=range(samples + 1))
-            file = ("few.csv", table.to_csv(index=False).encode())
-        choose(app, "Model", "colorectal")
-        upload(app, file)
+            file = Upload("few.csv", result.expression.values[samples].to_csv().encode())
+        app.session_state["visit"].load((file,))
+        app.session_state["visit"].model = "colorectal"
         app.switch_page("pages/survival.py").run()
         upload(app, ("clinical.csv", clinical.to_csv(index=False).encode()), label="Clinical")
         return app if page == "survival" else app.switch_page(f"pages/{page}.py").run()
@@ -39,8 +45,8 @@ def choose(app, label, value):
     assert not app.exception
 
 
-def table(app, name):
-    return next(frame.value for frame in app.dataframe if frame.key == f"table.{name}")
+def table(app, column):
+    return next(frame.value for frame in app.dataframe if column in frame.value)
 
 
 def report(app):
@@ -49,32 +55,30 @@ def report(app):
 
 @pytest.mark.parametrize("page", ["survival", "associations", "report"])
 def test_a_page_without_data_says_what_it_would_show(open_app, page):
-    assert [heading.value for heading in open_app(page).subheader][0] == "No samples yet"
+    assert open_app(page).subheader[0].value == "No samples yet"
 
 
 def test_an_example_fills_the_pages_in_one_click(open_app):
     app = open_app("survival", "cohort")
-    assert table(app, "survival_medians")["patients"].sum() > 100
+    assert table(app, "median_months")["patients"].sum() > 100
     assert len(app.get("plotly_chart")) == 3
     app.switch_page("pages/associations.py").run()
-    assert set(table(app, "associations").index) == {"age", "sex", "stage", "site"}
+    assert set(table(app, "test").index) == {"age", "sex", "stage", "site"}
 
 
-def test_the_choices_on_survival_reach_the_statistics_without_classifying(
-    visitor, result, monkeypatch
-):
+def test_choices_reach_the_statistics_without_classifying(visitor, result, monkeypatch):
     app = visitor("survival")
-    monkeypatch.setattr("cancersubtype_core.classify._classify", None)
+    monkeypatch.setattr(import_module("cancersubtype_core.classify"), "classify", None)
     choose(app, "Endpoint", "Relapse-free survival (rfs_months)")
     choose(app, "Filter patients", ["stage"])
     choose(app, "stage", ["II", "III", "IV"])
     choose(app, "Baseline", "CMS4")
     choose(app, "Adjust for", ["age"])
     expected = cs.survival(result, CLINICAL, "rfs_months", where={"stage": ["II", "III", "IV"]})
-    pd.testing.assert_frame_equal(table(app, "survival_medians"), expected.medians)
-    pd.testing.assert_frame_equal(table(app, "hazard_ratios"), expected.cox(["age"], "CMS4").table)
+    pd.testing.assert_frame_equal(table(app, "median_months"), expected.medians)
+    pd.testing.assert_frame_equal(table(app, "hazard_ratio"), expected.cox(["age"], "CMS4").table)
     choose(app, "Groups", "Gene set score, in thirds")
-    assert list(table(app, "survival_medians").index) == ["Low", "Middle", "High"]
+    assert list(table(app, "median_months").index) == ["Low", "Middle", "High"]
 
 
 def test_an_ambiguous_coding_is_asked_about_and_the_report_uses_the_answer(visitor, result):
@@ -83,22 +87,22 @@ def test_an_ambiguous_coding_is_asked_about_and_the_report_uses_the_answer(visit
     assert not app.get("plotly_chart")
     choose(app, "The event happened", ["2"])
     expected = cs.survival(result, CLINICAL).medians
-    pd.testing.assert_frame_equal(table(app, "survival_medians"), expected)
+    pd.testing.assert_frame_equal(table(app, "median_months"), expected)
     app.switch_page("pages/report.py").run()
     choose(app, "Report on", "Whole cohort")
     assert "Event: os_event is 2." in report(app)
 
 
-def test_a_table_of_other_samples_gets_one_message(visitor):
-    app = visitor("survival", CLINICAL.assign(sample=[f"S{n}" for n in CLINICAL.index]), samples=3)
+def test_a_table_of_other_samples_gets_one_message(visitor, surest):
+    app = visitor("survival", CLINICAL.assign(sample=[f"S{n}" for n in CLINICAL.index]), surest)
     (error,) = app.error
     assert "No column of the table names the samples" in error.value
 
 
 @pytest.mark.parametrize("samples", [1, 3])
-def test_a_few_samples_get_explanations_in_place_of_tests(visitor, samples):
-    app = visitor("survival", samples=samples)
-    assert table(app, "survival_medians")["patients"].sum() <= samples
+def test_a_few_samples_get_explanations_in_place_of_tests(visitor, surest, samples):
+    app = visitor("survival", samples=surest[:samples])
+    assert table(app, "median_months")["patients"].sum() == samples
     assert "nothing to compare" in app.info[0].value or "needs at least 5" in app.info[0].value
     app.switch_page("pages/associations.py").run()
     assert "at least 8 patients" in app.error[0].value
@@ -107,15 +111,15 @@ def test_a_few_samples_get_explanations_in_place_of_tests(visitor, samples):
 def test_a_columns_name_and_values_stay_text_on_associations(visitor, result):
     odd = CLINICAL[["sample"]].assign(**{"**x**": CLINICAL["sex"] + "<b>%{y}"})
     app = visitor("associations", odd)
-    assert table(app, "associations").at["**x**", "p"] == pytest.approx(
+    assert table(app, "test").at["**x**", "p"] == pytest.approx(
         cs.associations(result, CLINICAL).table.at["sex", "p"]
     )
     traces = json.loads(app.get("plotly_chart")[0].proto.spec)["data"]
     assert traces[0]["name"] == "female&lt;b&gt;%&#123;y}"
 
 
-def test_a_case_id_belongs_to_its_patient(visitor, result):
-    app, (first, second) = visitor("report", samples=3), result.table.index[:2]
+def test_a_case_id_belongs_to_its_patient(visitor, surest):
+    app, (first, second) = visitor("report", samples=surest), surest[:2]
     choose(app, "Case ID", "Case 17")
     assert f"--sample {first} --case-id &#39;Case 17&#39;" in report(app)
     choose(app, "Sample", second)
