@@ -1,0 +1,39 @@
+"""Expression drawn on the protein-interaction network, as an image."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from cancersubtype_core.resources import KNOWLEDGE
+
+INTERACTIONS_FILE = KNOWLEDGE / "intact.npz"
+SIDE = 100  # cells along each side of the image, as published
+
+
+@cache
+def interactions() -> np.ndarray:
+    """IntAct's pairs of Entrez IDs, the smaller first."""
+    with np.load(INTERACTIONS_FILE) as packed:
+        return packed["genes"][np.cumsum(packed["steps"], axis=1, dtype=np.uint16).T]
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Where a subnetwork's genes lie. Genes are positions among the classifier's genes."""
+
+    members: np.ndarray  # the genes of the subnetwork
+    cells: np.ndarray  # per member: row · SIDE + column
+    edges: np.ndarray  # interactions × 2 genes
+
+    @property
+    def shares(self) -> np.ndarray:
+        """Per member, its share of its cell."""
+        return (1 / np.bincount(self.cells)[self.cells]).astype(np.float32)
+
+    def draw(self, values: np.ndarray, empty: float = 0.0) -> np.ndarray:
+        """Samples × genes → samples × SIDE × SIDE, the genes of one cell averaged."""
+        images = np.full((len(values), SIDE * SIDE), empty, np.float32)
+        for image, weighted in zip(images, values[:, self.members] * self.shares, strict=True):
+            image[self.cells] = np.bincount(self.cells, weighted)[self.cells]
+        return images.reshape(-1, SIDE, SIDE)
