@@ -17,6 +17,7 @@ from cancersubtype_core.profiles.profile import Profile, regene
 from cancersubtype_core.profiles.ranks import FLOOR, RankScale
 
 CHUNK = 128  # samples at a time: 30 MB of a file that lists 60,000 genes
+ARRAY_BACKGROUND = 1.0  # log2; poor probes can lift a silent lineage almost to its limit
 
 
 @dataclass(frozen=True)
@@ -79,8 +80,11 @@ class Screening:
         structure = nothing.copy()
         structure[profile.centred] = self.coexpression.structure(profile.take(profile.centred))
         lineage = np.full(len(profile), "", object)
+        allowance = ARRAY_BACKGROUND * np.array(
+            [s.unit == "array" for s in expression.scales[rows]]
+        )
         for panel in self.lineages:
-            lineage[panel.excess(scaled, scale.genes) > panel.limit] = panel.name
+            lineage[panel.excess(scaled, scale.genes) > panel.limit + allowance] = panel.name
         # Only in a deep sample does an undetected gene prove to be silent.
         silent = np.isneginf(absolute) & (quality[["dropout"]].to_numpy() <= HIGH_DROPOUT)
         lacks_stroma = np.zeros(len(profile), bool)

@@ -25,7 +25,7 @@ WEAK_STRENGTH = 0.6  # arrays compress a tumour's contrast, but seldom below thi
 MAX_MARKER_ERROR = 0.2  # the limit lies 2.5 such errors from both the cancer and the others
 MARKER_ERRORS = 2  # standard errors by which markers may fall short
 MOSTLY_NORMAL = 0.85  # tumour-adjacent tissue is estimated at 0.9 or more
-MUCH_NORMAL = 0.25  # the least that nine in ten 30% mixtures are estimated at
+MUCH_NORMAL = 0.25  # most 30% mixtures are estimated at this or more, and few pure tumours
 TOO_DILUTE = 0.75  # under a quarter of the usual tumour content
 
 Row = Any  # a named tuple with the columns of Screening.evidence

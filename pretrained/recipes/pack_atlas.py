@@ -59,7 +59,6 @@ LINEAGES = {
 # A culture's stromal genes are 16 times or more below a tumour's, even above an array's floor.
 STROMA_LIMIT = -4.0
 # A lineage's genes pass the upper quartile (0 on the scale) only where it makes up the tissue.
-# Poor array probes come close to that, so a lower limit would turn true tumours away.
 LINEAGE_LIMIT = 0.0
 FACTORS = 18  # fewer gave worse estimates of normal content; more do not fit the model file
 PLATFORM_VARIANCE = 1.0  # per gene, log2², of a platform beyond the known offsets
