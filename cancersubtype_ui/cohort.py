@@ -16,7 +16,7 @@ from cancersubtype_ui.text import bullets, counted, escape
 
 
 def show_cohort(result: Result) -> None:
-    table, parts = result.table, list(result.parts.values()) or [result]
+    table, parts = result.table, result.steps
     _totals(table)
     show_caveats([part.model.card for part in parts])
     # A wrong model is put right first; a few strays can wait until after the table.

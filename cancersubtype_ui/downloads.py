@@ -19,7 +19,7 @@ def result_downloads(result: Result, sample: str | None = None) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             download_table("Calls", lambda: result.table.loc[rows], "calls")
             st.page_link(REPORT_PAGE, label="Printable report", icon=":material/print:")
-        for part in list(result.parts.values()) or [result]:
+        for part in result.steps:
             if sample is None or sample in part.findings.index:
                 if result.parts:
                     st.caption(escape(part.model.card.title))

@@ -22,7 +22,7 @@ from cancersubtype_ui.training import Training
 from cancersubtype_ui.uploads import uploader
 
 GENE_SETS = "train.gene_sets"
-MAX_EPOCHS = 5_000  # the published methods use at most 1,000
+MAX_EPOCHS = 5_000  # far above what any method needs
 MAX_NAME = 60  # characters; it heads cards and names files
 
 

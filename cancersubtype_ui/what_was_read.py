@@ -29,7 +29,7 @@ def what_was_read(expression: Expression, result: Result | None = None) -> None:
 
 def _details(expression: Expression, result: Result | None) -> None:
     files, facts = expression.summary.files, dict(expression.facts())
-    for part in (list(result.parts.values()) or [result]) if result else []:
+    for part in result.steps if result else []:
         label, share = part.expression.facts(part.model.genes)[-1]
         facts[f"{label}: {part.model.card.title}"] = share
     with panels():

@@ -50,9 +50,10 @@ def class_colours(card: Card) -> dict[str, str]:
 
 def call_colours(result: Result) -> dict[str, str]:
     """The colour of every call in `result.table`, whichever model made it."""
-    parts = list(result.parts.values()) or [result]
     return {
-        name: colour for part in parts for name, colour in class_colours(part.model.card).items()
+        name: colour
+        for part in result.steps
+        for name, colour in class_colours(part.model.card).items()
     }
 
 
