@@ -1,20 +1,15 @@
 """Start the server, and keep visitors' data on it. The settings are in .streamlit/config.toml."""
 
-import gc
 import logging
 import socket
 import sys
 import traceback
-from functools import cache
 from pathlib import Path
-from typing import Any
 
 from starlette.formparsers import MultiPartParser
-from streamlit import net_util, runtime
+from streamlit import net_util
 
 from cancersubtype_core.errors import InputError
-
-SWEEP_EVERY = 10  # seconds between looks for visitors who have left
 
 _PACKAGE = Path(__file__).parent
 # The wheel carries app.py, pages/ and .streamlit/ inside this package.
@@ -34,7 +29,7 @@ def serve(host: str | None, port: int | None, base_path: str | None) -> None:
 
 
 def keep_private() -> None:
-    """Close the leaks for which Streamlit has no setting. Safe to call again."""
+    """Close three leaks for which Streamlit has no setting. Safe to call again."""
     # An upload above 1 MB would pass through a temporary file.
     MultiPartParser.spool_max_size = sys.maxsize
     # To print its address or check a socket's origin, it would ask a host on the internet.
@@ -42,26 +37,6 @@ def keep_private() -> None:
     for name in list(logging.root.manager.loggerDict):
         if name.startswith("streamlit"):
             logging.getLogger(name).addFilter(_without_error_text)
-    if runtime.exists():
-        _start_sweeping()
-
-
-@cache
-def _start_sweeping() -> None:
-    """Streamlit would hold a closed tab's session until the next visitor leaves, maybe for days."""
-    running = runtime.get_instance()
-    loop = running._get_async_objs().eventloop
-
-    def sweep() -> None:
-        _drop_expired(running._session_mgr._session_storage)  # type: ignore[attr-defined]
-        loop.call_later(SWEEP_EVERY, sweep)
-
-    loop.call_soon_threadsafe(sweep)
-
-
-def _drop_expired(sessions: Any) -> None:
-    if sessions._cache.expire():
-        gc.collect()  # a session refers to itself
 
 
 def _without_error_text(record: logging.LogRecord) -> bool:

@@ -1,14 +1,11 @@
 import asyncio
 import logging
 import socket
-import weakref
-from unittest.mock import Mock
 
 import pytest
 from starlette.datastructures import Headers
 from starlette.formparsers import MultiPartParser
 from streamlit import config, error_util, net_util
-from streamlit.runtime.memory_session_storage import MemorySessionStorage
 from streamlit.web import cli
 from streamlit.web.server.server_util import is_url_from_allowed_origins
 
@@ -44,16 +41,6 @@ def test_a_fault_is_logged_without_its_text(monkeypatch, caplog):
     error_util._log_uncaught_app_exception(fault.value)
     assert "KeyError" in caplog.text and "test_server.py" in caplog.text
     assert "PATIENT" not in caplog.text
-
-
-def test_a_departed_visitors_session_goes_without_waiting_for_another_visitor():
-    sessions, visitor = MemorySessionStorage(ttl_seconds=0), Mock()
-    sessions.save(visitor)
-    held = weakref.ref(visitor)
-    del visitor
-    assert held() is not None
-    server._drop_expired(sessions)
-    assert held() is None
 
 
 def test_the_settings_beside_the_app_are_private_ones():

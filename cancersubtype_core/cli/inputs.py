@@ -70,6 +70,6 @@ def tell_what_was_called(result: Result) -> None:
         tell(f"{column.capitalize()}: " + ", ".join(f"{name} ({n:,})" for name, n in counts))
     if warned := (result.table["warnings"] != "").sum():
         tell(f"Samples with warnings: {warned:,}")
-    for part in result.parts.values() or [result]:
+    for part in result.steps:
         if part.model.card.caveat:
             tell(f"Note: {part.model.card.caveat}")
