@@ -12,7 +12,18 @@ from benchmarks.inputs import Inputs
 from benchmarks.measuring import hardware
 from cancersubtype_core.device import choose_device
 
-SECTIONS = ("spectra", "gpu", "start", "api", "cli", "page", "layouts", "serving", "training")
+SECTIONS = (
+    "spectra",
+    "gpu",
+    "start",
+    "api",
+    "layouts",
+    "cli",
+    "training",
+    "page",
+    "widgets",
+    "serving",
+)
 SIZES = (1, 100, 1_000, 10_000)
 DOCUMENT = Path(__file__).parents[1] / "docs" / "performance.md"
 
