@@ -1,6 +1,7 @@
 """Several sources, each of one or more files → one cohort."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import reduce
 from itertools import islice
@@ -52,16 +53,21 @@ class Gathering:
             self._keep("", "data frame", table)
             self.digests.append(table_digest(table))
             return
-        with naming(source_name(source)):
+        with naming(source_name(source)), ThreadPoolExecutor(1) as pool:
+            digest = None
             for file in unpack(source):
                 try:
                     with naming(file.member):
-                        self._keep(file.path, file.member or source_name(source), read_table(file))
+                        table = read_table(file)
+                        # Hashing waits until a file is accepted and parsing has freed a core.
+                        digest = digest or pool.submit(source_digest, source)
+                        self._keep(file.path, file.member or source_name(source), table)
                 except NotExpressionError as error:
                     if not file.member:
                         raise
                     self.skipped.append(error)
-            self.digests.append(source_digest(source))
+            if digest:
+                self.digests.append(digest.result())
 
     def _keep(self, path: str, name: str, table: Table) -> None:
         if sheet := sample_names.gdc_sample_sheet(table):

@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 
 from cancersubtype_core.reading import vocabulary
 from cancersubtype_core.reading.limits import TooLargeError, check_shape
-from cancersubtype_core.reading.numbers import decimal_mark, parse_numbers
+from cancersubtype_core.reading.numbers import parse_numbers
 from cancersubtype_core.reading.sources import File, damaged
 from cancersubtype_core.reading.table import Labels, Stray, Table
 
@@ -30,7 +30,7 @@ def read_frame(frame: pd.DataFrame) -> Table:
             numeric.append(column)
             continue
         cells = _texts(frame.iloc[:, column])
-        values, stray = parse_numbers(cells, "." if is_identifier else decimal_mark(cells) or ".")
+        values, stray = parse_numbers(cells, "." if is_identifier else None)
         if is_identifier or stray.sum() > np.isfinite(values).sum():
             labels.append(Labels(name, cells))
             continue

@@ -67,11 +67,60 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
 
 
 def parse_numbers(
-    cells: list[str], decimal: str, dtype: type = np.float32
+    cells: list[str] | pa.Array,
+    decimal: str | None = None,
+    *,
+    wanted: np.ndarray | None = None,
+    dtype: type = np.float32,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The values, NaN where a cell is no number, and which of those cells hold other text."""
-    text = pc.utf8_trim_whitespace(pa.array(cells, pa.string()))
+    """The `wanted` cells' values, NaN where there is none, and which cells hold other text.
+
+    Without a `decimal` mark, it is found from the cells.
+    """
+    text = cells if isinstance(cells, pa.Array) else pa.array(cells, pa.string())
+    wanted = np.ones(len(text), bool) if wanted is None else wanted
+    values, plain = _parse_plain(text, wanted, decimal, dtype)
+    if decimal is None and not plain.any():
+        chunks = np.array_split(np.flatnonzero(wanted), 1 + len(text) // 1000)
+        decimal = decimal_mark(cell for c in chunks for cell in text.take(c).to_pylist()) or "."
+        values, plain = _parse_plain(text, wanted, decimal, dtype)
+    stray = np.zeros(len(text), bool)
+    if len(rest := np.flatnonzero(wanted & ~plain)):
+        values[rest], stray[rest] = _parse_any(text.take(rest), decimal or ".", dtype)
+    return values, stray
+
+
+def _parse_plain(
+    text: pa.Array, wanted: np.ndarray, decimal: str | None, dtype: type
+) -> tuple[np.ndarray, np.ndarray]:
+    """One cast of all cells that end in a digit, and which those are: none, if one fails."""
+    _, offsets, data = text.buffers()
+    if not data:
+        return np.full(len(text), np.nan, dtype), np.zeros(len(text), bool)
+    bounds = np.frombuffer(offsets, np.int32, len(text) + 1)
+    last = np.frombuffer(data, np.uint8).take(bounds[1:] - 1)
+    plain = wanted & (bounds[1:] > bounds[:-1]) & (last >= ord("0")) & (last <= ord("9"))
+    if decimal == ",":
+        data = pa.py_buffer(data.to_pybytes().translate(bytes.maketrans(b",.", b".,")))
+    mask = pa.py_buffer(np.packbits(plain, bitorder="little"))
+    try:
+        # Until a decimal mark has shown itself, "1.234" must not pass unjudged.
+        numbers = pa.StringArray.from_buffers(len(text), offsets, data, mask).cast(
+            pa.from_numpy_dtype(dtype if decimal else np.int64)
+        )
+    except pa.ArrowInvalid:
+        return np.full(len(text), np.nan, dtype), np.zeros(len(text), bool)
+    values = np.frombuffer(numbers.buffers()[1], dtype if decimal else np.int64, len(text))
+    values = values.astype(dtype)
+    values[~plain] = np.nan
+    return values, plain
+
+
+def _parse_any(text: pa.Array, decimal: str, dtype: type) -> tuple[np.ndarray, np.ndarray]:
+    text = pc.utf8_trim_whitespace(text)
     missing = pc.is_in(text, pa.array(MISSING))
+    if pc.all(missing).as_py():
+        return np.full(len(text), np.nan), np.zeros(len(text), bool)
     # The other mark is dropped only where it separates thousands: "1,5" among points stays text.
     separator = rf"[{_other(decimal)} \x{{a0}}\x{{202f}}\x{{2009}}'’]"
     grouped = pc.match_substring_regex(

@@ -13,7 +13,7 @@ from cancersubtype_core.reading import formats, geo
 from cancersubtype_core.reading import text as lines
 from cancersubtype_core.reading.frames import load_parquet
 from cancersubtype_core.reading.limits import MAX_RECORD_CHARACTERS, TooLargeError
-from cancersubtype_core.reading.numbers import MISSING, decimal_mark, parse_numbers
+from cancersubtype_core.reading.numbers import MISSING, parse_numbers
 from cancersubtype_core.reading.other_data import check_signature
 from cancersubtype_core.reading.sample_names import make_unique
 from cancersubtype_core.reading.sources import File
@@ -91,7 +91,7 @@ def _column(cells: list[str]) -> pd.Series:
     cells = words.fillna("").tolist() if words.notna().any() else [""] * len(cells)
     if any(re.fullmatch(r"0\d+|None", cell) for cell in cells):  # the identifier 007 is not 7
         return words
-    numbers, stray = parse_numbers(cells, decimal_mark(cells) or ".", np.float64)
+    numbers, stray = parse_numbers(cells, dtype=np.float64)
     if stray.any() or (np.isnan(numbers).all() and set(cells) & MISSING - {""}):
         return words
     whole = (

@@ -98,7 +98,7 @@ def test_values_are_the_same_however_the_table_was_saved(way, tpm, entrez):
 @pytest.mark.parametrize("way", ["CRLF", "thousands points", "empty rows", "stray spaces"])
 def test_values_are_the_same_across_blocks(way, tpm, monkeypatch):
     monkeypatch.setattr(delimited, "HEAD_LINES", 20)
-    monkeypatch.setattr(delimited, "MAX_BLOCK_CHARACTERS", 2000)
+    monkeypatch.setattr(delimited, "BLOCK_CHARACTERS", 2000)
     table = tpm.copy()
     table.iloc[:100] = 0  # so that the first blocks do not show the decimal mark
     np.testing.assert_array_equal(read(WAYS[way](table)).values, table.to_numpy(np.float32))
