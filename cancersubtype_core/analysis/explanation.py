@@ -23,7 +23,7 @@ FEWEST_TUMOURS = 2  # on each side, for a correlation with a class
 
 @dataclass(frozen=True, eq=False)
 class Explanation:
-    """The genes and gene sets with the largest `attribution` towards (+) and against (−) `subtype`."""
+    """The genes and gene sets that speak most for (+) and against (−) `subtype`."""
 
     subtype: str
     genes: pd.DataFrame  # by Entrez ID: title (the symbol), attribution, fold_change
@@ -109,9 +109,9 @@ def leading_edge(running: RunningSum) -> pd.DataFrame:
 
 
 def _part_with(result: Result, sample: str) -> Result:
-    part = result.part_of(sample)
-    if sample not in part.findings.index:
+    if sample not in result.findings.index:
         raise InputError(f"There is no sample named {sample!r} in this result.")
+    part = result.part_of(sample)
     if sample not in placed(part):
         reason = part.table.at[sample, "reason"]
         raise InputError(f"This sample has no call to explain. {reason}")
