@@ -10,6 +10,7 @@ PAGES = {
     "Results": [
         st.Page("pages/classify.py", title="Classify", icon=":material/upload_file:", default=True),
         st.Page("pages/patient.py", title="Patient", icon=":material/person:"),
+        st.Page("pages/tumour_type.py", title="Tumour type", icon=":material/biotech:"),
         st.Page("pages/report.py", title="Report", icon=":material/print:"),
     ],
     "Cohort": [

@@ -22,7 +22,7 @@ NO_CALL = {
 
 def show_call(result: Result, sample: str) -> None:
     """With the model `auto`, both steps are shown, and the last one is explained."""
-    steps = [part for part in result.parts.values() if sample in part.findings.index] or [result]
+    steps = list(dict.fromkeys([result.steps[0], result.part_of(sample)]))
     last, row = steps[-1], result.table.loc[sample]
     card = last.model.card
     with st.container(border=True, key="call"):

@@ -1,5 +1,6 @@
 """What surrounds every page: the sidebar, the title and the research-use line."""
 
+import runpy
 from pathlib import Path
 
 import streamlit as st
@@ -8,6 +9,7 @@ from streamlit.runtime.pages_manager import PagesManager
 from cancersubtype_core.device import describe_device
 from cancersubtype_ui.choices import model_title
 from cancersubtype_ui.expiry import end_when_abandoned
+from cancersubtype_ui.server import APP
 from cancersubtype_ui.state import clear, visit
 from cancersubtype_ui.text import counted, escape
 from cancersubtype_ui.warm import wait_for_imports
@@ -30,10 +32,11 @@ def frame() -> None:
 
 def page_header(title: str, lead: str = "") -> None:
     """The first call of every page."""
-    # On a new server, a link to a file in pages/ runs that file without app.py. Start again.
+    # On a new server, a link to a file in pages/ runs that file without app.py, until
+    # st.navigation has been called once. app.py calls it, and then runs this page in its frame.
     if PagesManager.uses_pages_directory:
-        PagesManager.uses_pages_directory = False
-        st.rerun()
+        runpy.run_path(str(APP))
+        st.stop()
     st.title(title, anchor=False)
     if lead:
         st.caption(lead)

@@ -96,9 +96,9 @@ def test_several_files_make_one_cohort_and_each_is_traced_to_its_sample(open_app
     ]
     upload(app, *files[:2])
     app.toggle(key="add_files").set_value(True).run()
-    app.session_state["read"] = True
     upload(app, files[2])
-    traced = app.dataframe[0].value
+    app.session_state["read"] = True
+    traced = app.run().dataframe[0].value
     assert dict(zip(traced["Sample"], traced["File"], strict=True)) == {
         f"case{n}": f"case{n}.tsv" for n in range(3)
     }
