@@ -55,6 +55,8 @@ def fit_cox(outcomes: pd.DataFrame, terms: pd.DataFrame, baseline: str | None = 
     outcomes, groups = outcomes.loc[complete.index], complete.iloc[:, 0]
     if groups.nunique() < 2:
         raise InputError(" ".join(["Hazard ratios need two groups with events.", *notes]))
+    if outcomes.loc[outcomes["event"] == 1, "months"].nunique() == 1:
+        raise InputError("All events have the same time, so there are no hazards to compare.")
     if baseline is not None and baseline not in set(groups):
         raise InputError(
             f"“{baseline}” cannot be the baseline, because no event among these patients belongs "

@@ -63,7 +63,7 @@ def with_clinical(result: Result, clinical: Clinical) -> pd.DataFrame:
 
 def main_part(result: Result) -> Result:
     """Of an `auto` result, the subtype model with the most samples; cancers are never pooled."""
-    first, *subtyped = list(result.parts.values()) or [result]
+    first, *subtyped = result.steps
     return max(subtyped, key=lambda part: len(part.findings), default=first)
 
 
@@ -120,7 +120,7 @@ def _specimens(table: pd.DataFrame) -> pd.Series:
 
 def _normals(result: Result, specimen: pd.Series) -> pd.Series:
     normal = specimen.str.contains(_NORMAL)
-    for part in result.parts.values() or [result]:
+    for part in result.steps:
         names = [subtype.name for subtype in part.model.card.classes if not subtype.is_tumour]
         found = part.findings["is_normal"] | part.table["nearest"].isin(names)
         normal |= found.reindex(normal.index, fill_value=False)

@@ -1,10 +1,13 @@
 """What can be read off a Kaplan–Meier step table."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 from cancersubtype_core.cohort import SurvivalCurve, SurvivalCurves
 
+LEAST_FOLLOWED = 0.05  # of a cohort; later steps rest on a handful of patients in each group
 _ROUNDING = 1e-8  # a product of fractions that should be one half may miss it by this much
 
 
@@ -19,6 +22,33 @@ def median(time: np.ndarray, survival: np.ndarray) -> float:
 def at_risk(curve: SurvivalCurve, months: np.ndarray) -> np.ndarray:
     """How many patients are followed, and free of the event, up to each of `months`."""
     return np.append(curve.at_risk, 0)[np.searchsorted(curve.time, months)]
+
+
+def without_tails(curves: SurvivalCurves) -> SurvivalCurves:
+    """The curves for as long as a fair share of the whole cohort was at risk."""
+    times = np.unique(np.concatenate([curve.time for curve in curves.curves]))
+    followed = np.sum([at_risk(curve, times) for curve in curves.curves], axis=0)
+    end = times[followed >= LEAST_FOLLOWED * followed[0]][-1]
+    return replace(curves, curves=tuple(_until(curve, end) for curve in curves.curves))
+
+
+def _until(curve: SurvivalCurve, end: float) -> SurvivalCurve:
+    kept = curve.time <= end
+    if kept.all():
+        return curve
+
+    def held(values: np.ndarray, last: float | None = None) -> np.ndarray:
+        return np.append(values[kept], values[kept][-1] if last is None else last)
+
+    return replace(
+        curve,
+        time=held(curve.time, end),
+        survival=held(curve.survival),
+        lower=held(curve.lower),
+        upper=held(curve.upper),
+        at_risk=held(curve.at_risk, curve.at_risk[~kept][0]),
+        censored=held(curve.censored, 0),
+    )
 
 
 def medians(curves: SurvivalCurves) -> pd.DataFrame:

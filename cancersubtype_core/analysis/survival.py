@@ -37,6 +37,7 @@ from cancersubtype_core.training.curves import kaplan_meier, log_rank
 
 FEWEST_EVENTS = 5  # below this the log-rank test's chi-squared approximation does not hold
 FEW_EVENTS = 20  # below this even a threefold hazard is missed a third of the time
+FEW_PATIENTS = 10  # in a smaller group one or two early events give a tiny log-rank p
 SCORE_GROUPS = {2: ("Low", "High"), 3: ("Low", "Middle", "High")}
 GROUP = "Group"  # the groups' name among a Cox model's variables
 
@@ -184,6 +185,12 @@ def _notes(rows: pd.DataFrame) -> list[str]:
             f"Events among these patients: {events}. A test needs at least {FEWEST_EVENTS}, so "
             "the curves are shown without one."
         ]
+    notes, sizes = [], rows["group"].value_counts()
     if events < FEW_EVENTS:
-        return [f"There are only {events} events, so even a large difference may go undetected."]
-    return []
+        notes.append(f"There are only {events} events, so even a large difference may be missed.")
+    if small := list(sizes.index[sizes.between(1, FEW_PATIENTS - 1)]):
+        notes.append(
+            f"Fewer than {FEW_PATIENTS} patients are in {', '.join(small)}, so a single event "
+            "there can decide a test."
+        )
+    return notes

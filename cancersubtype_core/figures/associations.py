@@ -12,6 +12,7 @@ from cancersubtype_core.figures.style import NEUTRAL, new_figure, plain
 
 # Categories get a scale of their own, so that none is taken for a subtype by its colour.
 _CATEGORY_SCALE = ("#C9D3DC", "#6C8EAD", "#5B4B8A")
+_LEGEND_ROW = 19  # pixels; long names get a row each
 _MOST_POINTS = 300  # more would hide the boxes
 
 
@@ -54,6 +55,7 @@ def _shares(
             hovertemplate="%{text} patients, %{y:.0%}",
         )
     return figure.update_layout(
+        height=figure.layout.height + _LEGEND_ROW * max(counts.shape[1] - 3, 0),
         barmode="stack",
         uniformtext={"minsize": 10, "mode": "hide"},
         legend={"title": plain(column), "traceorder": "normal"},

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import plotly.graph_objects as go
 
-from cancersubtype_core.analysis.steps import at_risk, median
+from cancersubtype_core.analysis.steps import at_risk, median, without_tails
 from cancersubtype_core.cohort import SurvivalCurve, SurvivalCurves
 from cancersubtype_core.figures.style import NEUTRAL, new_figure, plain, translucent
 
@@ -95,7 +95,8 @@ def reference_survival_figure(
         "font": {"size": 10 if compact else 12, "weight": 400},
         "x": 0.02,
     }
-    return survival_figure(curves, colours, marked, compact).update_layout(title=title)
+    figure = survival_figure(without_tails(curves), colours, marked, compact)
+    return figure.update_layout(title=title)
 
 
 def reference_caption(curves: SurvivalCurves) -> str:

@@ -28,7 +28,7 @@ def cohort_report(
     command: str | None = None,
 ) -> str:
     """With `clinical`, every endpoint that is recognised in it is shown, `endpoint` first."""
-    parts = list(result.parts.values()) or [result]
+    parts = result.steps
     sections = [_section(part) for part in parts]
     if clinical is not None:
         from cancersubtype_core.report.outcomes import outcome_sections  # lifelines loads slowly

@@ -19,7 +19,7 @@ from cancersubtype_core.report.document import WHOLE, on_paper
 from cancersubtype_core.result import Result
 
 MOST_PLOTS = 6  # of associations; the table has them all
-PLOT_HEIGHT = 250  # pixels
+SMALLER = 100  # pixels less height than on a screen
 
 T = TypeVar("T")
 
@@ -65,4 +65,7 @@ def _associations(part: Result, match: ClinicalMatch) -> dict[str, Any]:
     found, colours = associations(part, match), class_colours(part.model.card)
     strongest = found.table.index[found.table["fdr"] < SIGNIFICANT_FDR][:MOST_PLOTS]
     figures = [association_figure(found, column, colours) for column in strongest]
-    return {"found": found, "figures": [on_paper(each, height=PLOT_HEIGHT) for each in figures]}
+    return {
+        "found": found,
+        "figures": [on_paper(each, height=each.layout.height - SMALLER) for each in figures],
+    }

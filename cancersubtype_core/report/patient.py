@@ -24,7 +24,7 @@ def patient_report(
     result: Result, sample: str, case_id: str | None = None, command: str | None = None
 ) -> str:
     own = result.expression.select(sample)
-    part, first = result.part_of(sample), next(iter(result.parts.values()), result)
+    part, first = result.part_of(sample), result.steps[0]
     steps, row = list(dict.fromkeys([first, part])), result.table.loc[sample]
     card = part.model.card
     others = [file.name for file in result.expression.summary.files if sample not in file.samples]

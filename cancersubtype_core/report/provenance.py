@@ -71,7 +71,8 @@ def accuracy(card: Card, mode: str) -> str:
     found = [validation for validation in card.validation if validation.mode == mode]
     shown = [validation for validation in found if validation.independent] or found
     if not shown:
-        return f"Accuracy {MODES[mode]} has not been measured for this model."
+        other = f" {accuracy(card, card.validation[0].mode)}" if card.validation else ""
+        return f"Accuracy {MODES[mode]} has not been measured for this model.{other}"
     return (
         f"Accuracy {MODES[mode]}, with its 95% interval: {'; '.join(map(_validation_text, shown))}."
     )
@@ -102,7 +103,7 @@ def command_line(result: Result, **options: object) -> str:
     """
     card, summary = result.model.card, result.expression.summary
     shipped = shipped_cards().get(card.name) == card
-    parts = list(result.parts.values()) or [result]
+    parts = result.steps
     learned = {
         reference.name
         for part in parts

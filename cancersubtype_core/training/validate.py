@@ -32,7 +32,7 @@ def evaluate(
     samples, mapping = result.findings.index, mapping or {}
     given = label_column(match_samples(labels, samples).table, column).reindex(samples)
     given = given.map(cell_text, na_action="ignore").astype(object)
-    parts = list(result.parts.values()) or [result]
+    parts = result.steps
     classes = [name for part in parts for name in part.model.card.class_names]
     if unknown := [name for name in mapping.values() if name is not None and name not in classes]:
         raise InputError(f"“{unknown[0]}” is not a class. Choose from {', '.join(classes)}.")

@@ -106,11 +106,21 @@ def test_a_fit_that_fails_is_explained(groups, covariate, message):
         found.cox(["arm"] if covariate else [])
 
 
+def test_events_that_all_have_one_time_give_no_ratios():
+    with pytest.raises(cs.InputError, match="same time"):
+        trial(list("ab" * 5), [7] * 10, 1).cox()
+
+
 def test_too_few_events_give_curves_without_a_test():
     found = trial(list("ababab"), [3, 4, 5, 6, 7, 8], [1, 1, 0, 0, 0, 0])
     assert found.log_rank_p is None
     assert found.pairwise.empty
     assert "A test needs at least 5" in found.notes[0]
+
+
+def test_a_very_small_group_is_pointed_out():
+    (note,) = trial(list("a" * 20 + "bb"), np.arange(22), 1).notes
+    assert note.startswith("Fewer than 10 patients are in b,")
 
 
 def test_missing_and_negative_times_are_counted():

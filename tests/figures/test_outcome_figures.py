@@ -34,6 +34,15 @@ def test_a_reference_cohort_is_called_historical_and_marks_only_a_real_call():
     assert "this sample" not in reference_survival_figure(CURVES, {}, "Unclassified").to_json()
 
 
+def test_a_reference_cohort_ends_where_few_patients_are_left():
+    curves = kaplan_meier([*range(1, 40), 300], [0] * 39 + [1], ["a"] * 40, "Survival")
+    figure = reference_survival_figure(curves, {})
+    (steps,) = figure.select_traces({"name": "a"})
+    assert (steps.x[-1], steps.y[-1]) == (39, 1)
+    assert "300 mo" in survival_figure(curves, {}).to_json()
+    assert "300 mo" not in figure.to_json()
+
+
 def test_the_forest_shows_each_ratio_with_its_interval():
     table = cs.survival(RESULT, BREAST).cox(["age", "stage"]).table
     figure = forest_figure(table, {})
