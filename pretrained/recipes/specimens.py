@@ -145,8 +145,8 @@ def counted(name: str) -> pd.DataFrame:
 def held_out_models(name: str) -> list[tuple[set[str], Model]]:
     """For each half of the paired patients, the model `name` refitted without them.
 
-    The network leaves out every patient that is mixed or thinned. The atlas needs some of the
-    paired patients, so it leaves out one half at a time.
+    The network's tumours leave out every patient that is mixed or thinned. The atlas needs some
+    of the paired patients, so it leaves out one half at a time.
     """
     shipped, training = load_model(name), cohort(load_recipe(name).cohort)
     patients = sorted(set(cohort(PAIRED).samples["patient"]))
@@ -158,10 +158,11 @@ def held_out_models(name: str) -> list[tuple[set[str], Model]]:
     labelled, _ = assemble(
         expression, labels, card.class_names, training.samples["patient"][labels.index]
     )
-    classifier = method_named(card.method).fit(labelled, Settings(signature=card.signature))
     models = []
     for half in (set(patients[::2]), set(patients[1::2])):
         screening = fit_screening(expression, labels, card, _atlas_without(frozenset(half)))
+        settings = Settings(signature=card.signature, screening=screening)
+        classifier = method_named(card.method).fit(labelled, settings)
         models.append((half, replace(shipped, classifier=classifier, screening=screening)))
     return models
 

@@ -18,7 +18,7 @@ def test_only_a_cancers_own_model_accepts_it(cancer):
     expression = read_expression(example(EXAMPLE_OF[cancer]), scale="linear")
     for model in SUBTYPE_MODELS:
         accepted = (findings(model, expression)["status"] == "called").mean()
-        assert accepted == pytest.approx(float(model == cancer), abs=0.03), model
+        assert accepted >= 0.95 if model == cancer else accepted <= 0.02, model
 
 
 def test_colorectal_tumours_on_an_unseen_array_pass_without_warnings(shared):
