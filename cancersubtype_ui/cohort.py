@@ -78,7 +78,7 @@ def _calls(result: Result) -> None:
     table, colours = result.table, call_colours(result)
 
     columns = {
-        "_index": st.column_config.TextColumn("Sample", pinned=True),
+        "sample": st.column_config.TextColumn("Sample", pinned=True),
         "tumour_type": "Tumour type",
         "call": st.column_config.MultiselectColumn(
             "Call", options=list(colours), color=list(colours.values())
@@ -96,14 +96,16 @@ def _calls(result: Result) -> None:
         "reference": "Reference",
     }
     shown = table.assign(
+        sample=table.index,  # a click on the index would select nothing
         call=[[call] for call in table["call"]],
         status=table["status"].map({"called": "Called"} | NO_CALL),
         notes=(table["reason"] + " " + table["warnings"]).str.strip(),
     )
     clicked = st.dataframe(
-        shown,
+        shown.reset_index(drop=True),
         column_config=columns,
         column_order=[name for name in columns if name in shown],
+        hide_index=True,
         key="table.samples",
         on_select="rerun",
         selection_mode="single-cell",

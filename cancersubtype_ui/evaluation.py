@@ -14,6 +14,12 @@ _HEADLINES = {
     "auc": "Macro AUC",
     "unclassified": "Unclassified",
 }
+_SPELLINGS = {
+    "auc": "AUC",
+    "mcnemar_p": "McNemar p",
+    "r_label": "r with its label",
+    "r_predicted": "r with the predicted",
+}
 
 
 def show_evaluation(evaluation: Evaluation) -> None:
@@ -55,5 +61,4 @@ def show_measures(table: pd.DataFrame, name: str, index_width: int | None = None
 
 
 def _heading(column: str) -> str:
-    words = column.replace("_", " ").replace("auc", "AUC")
-    return words[:1].upper() + words[1:]
+    return _SPELLINGS.get(column) or column.replace("_", " ").capitalize()

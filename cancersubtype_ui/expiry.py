@@ -4,6 +4,8 @@ Streamlit drops an abandoned session only when a later one is abandoned, so on a
 patient's data would stay in memory for days.
 """
 
+import gc
+
 import streamlit as st
 from streamlit.runtime import Runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
@@ -27,6 +29,7 @@ def _look(session: str, absences: int) -> None:
     absences = 0 if runtime.is_active_session(session) else absences + 1
     if absences >= LOOKS - 1:
         runtime.close_session(session)
+        gc.collect()  # a session refers to itself
     else:
         pause = st.get_option("server.disconnectedSessionTTL") / LOOKS
         runtime.stopped.get_loop().call_later(pause, _look, session, absences)

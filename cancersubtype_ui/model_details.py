@@ -28,9 +28,9 @@ def library_table(cards: list[Card]) -> None:
         {
             "Model": f"**{escape(card.title)}**",
             "Classes": escape(", ".join(card.class_names)),
-            "Trained on": counted(card.training_samples, "sample"),
+            "Training samples": f"{card.training_samples:,}",
             "Independent validation": escape(
-                ", ".join(dict.fromkeys(v.cohort for v in card.validation if v.independent))
+                "; ".join(dict.fromkeys(v.cohort for v in card.validation if v.independent))
                 or "None"
             ),
         }

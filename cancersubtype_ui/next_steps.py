@@ -38,13 +38,13 @@ def _models_to_name(result: Result, refused: pd.Series) -> tuple[str, list[str]]
     """The tumour type gave no answer, so only the visitor can say which cancer this is."""
     cards = {name: card for name, card in shipped_cards().items() if not card.finds_tumour_type}
     scales = dict(zip(result.expression.values.columns, result.expression.scales, strict=True))
-    which = _which(result, len(refused))
+    which, reached = _which(result, len(refused)), set(result.model.card.class_names)
     if any(scales[sample].centred or why == "too_few_genes" for sample, why in refused.items()):
         return f"The tumour type of {which} cannot be told. Choose the cancer:", list(cards)
     return (
         f"No tumour type was recognised for {which}. These cancers have a subtype model, but are "
         "not found automatically:",
-        [name for name, card in cards.items() if not card.tumour_types],
+        [name for name, card in cards.items() if reached.isdisjoint(card.tumour_types)],
     )
 
 

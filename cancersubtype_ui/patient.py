@@ -18,7 +18,8 @@ from cancersubtype_ui.text import bullets, escape
 from cancersubtype_ui.why import show_why
 
 
-def show_patient(result: Result, sample: str) -> None:
+def show_patient(result: Result, sample: str, *, explained: bool = False) -> None:
+    """Unless `explained`, the attribution waits for a click, so that the rest is there sooner."""
     part = result.part_of(sample)
     card, row = part.model.card, part.table.loc[sample]
     scored = pd.notna(row["confidence"])
@@ -43,8 +44,12 @@ def show_patient(result: Result, sample: str) -> None:
         with st.card("Sample quality"):
             show_quality(part, [sample])
     if scored:
-        with st.card("What drove this result", height="content"):
-            show_why(part, sample)
+        why = st.expander(
+            "What drove this result", explained, key=f"why.{explained}", on_change="rerun"
+        )
+        if why.open:
+            with why:
+                show_why(part, sample)
     if card.limits:
         with st.card("Limits of this model", height="content"):
             st.write(bullets(card.limits))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Hashable
@@ -108,10 +109,11 @@ def memo(name: str, compute: Callable[[], T], *key: Hashable, depth: int = MEMO_
 def clear() -> None:
     """Forget the visitor's files, results and choices."""
     if training := visit().training:
-        training.job.cancel()
+        training.cancel()
     for key in set(st.session_state) - {WATCHED}:
         del st.session_state[key]
     release_uploader_bytes()
+    gc.collect()
 
 
 def release_uploader_bytes() -> None:

@@ -26,16 +26,27 @@ def wait_for_imports() -> None:
         pass
 
 
+def fetch_plotting_code() -> None:
+    """An unseen chart, so that the browser loads plotly.js while the visitor picks a file."""
+    with st.container(key="unseen"):
+        st.plotly_chart({"data": [{"type": "bar", "y": [1]}, {"type": "scatter", "y": [1]}]})
+
+
 def _warm(importing: threading.Lock) -> None:
     with importing:
         import_module("cancersubtype_ui.patient")
+        from cancersubtype_core.analysis.catalogue import describe, hallmarks
         from cancersubtype_core.classify import classify
         from cancersubtype_core.figures.probabilities import probability_bars
+        from cancersubtype_core.figures.quality import quality_ranges
         from cancersubtype_core.model import load_model
 
         # A real call also loads the gene tables, the compiled kernels and plotly's schema.
         example = examples()["patient"]
         result = classify(EXAMPLES / example.expression, example.model)
-        probability_bars(result, result.table.index[0]).to_json()
+        (sample,) = result.table.index
+        probability_bars(result, sample).to_json()
+        quality_ranges(result, [sample])
+    describe(hallmarks(), result.model.genes)
     for name in shipped_cards():
         load_model(name)

@@ -30,4 +30,4 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
                 args=(now, "patient", samples[(place + step) % len(samples)]),
             )
 st.header(escape(now.patient), anchor=False)
-show_patient(result, now.patient)
+show_patient(result, now.patient, explained=True)

@@ -69,16 +69,15 @@ def plain(text: object) -> str:
 
 def new_figure(height: int = 360, **layout: Any) -> go.Figure:
     """An empty figure without colours of its own, so that it suits any page and a report."""
-    figure = go.Figure(
-        layout={
-            "height": height,
-            "margin": {"l": 8, "r": 8, "t": 28, "b": 8},
-            "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
-            "xaxis": {"automargin": True},
-            "yaxis": {"automargin": True},
-        }
-    )
-    return figure.update_layout(**layout) if layout else figure
+    shared: dict[str, dict[str, Any]] = {
+        "margin": {"l": 8, "r": 8, "t": 28, "b": 8},
+        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
+        "xaxis": {"automargin": True},
+        "yaxis": {"automargin": True},
+    }
+    # Merged here, since plotly's update_layout takes several times as long as its constructor.
+    merged = {name: values | layout.get(name, {}) for name, values in shared.items()}
+    return go.Figure(layout={"height": height} | layout | merged)
 
 
 def percent(probability: float) -> str:

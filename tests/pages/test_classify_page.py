@@ -28,7 +28,7 @@ def steps(app):
 
 
 def calls(app):
-    return app.dataframe[0].value
+    return app.dataframe[0].value.set_index("sample")
 
 
 def choose(app, field, value, kind="selectbox"):

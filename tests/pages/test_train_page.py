@@ -23,3 +23,23 @@ def test_labels_of_one_class_get_a_message(open_app, upload):
     app.button(key="train").click().run()
     app.session_state["visit"].training.job.outcome.exception(120)
     assert "at least two classes" in app.run().error[0].value
+
+
+def test_the_outcome_has_the_baselines_and_finds_a_wrong_label(open_app, upload):
+    labels = LABELS[LABELS.isin(["Basal", "LumA"])].groupby(LABELS).head(10)
+    swapped = labels.index[labels == "Basal"][0]
+    labels[swapped] = "LumA"
+    table = pd.read_csv(EXAMPLES / "breast_cohort.tsv.gz", sep="\t", index_col=0)
+    app = open_app("train")
+    upload(app, ("tumours.csv", table[labels.index].sample(400, random_state=0).to_csv().encode()))
+    upload(app, ("labels.csv", labels.to_csv().encode()), label="Clinical table")
+    upload(app, ("sets.gmt", "\t".join(["set", "", *table.index[::4]]).encode()), label="Gene sets")
+    app.number_input[1].set_value(10)
+    app.button(key="train").click().run()
+    training = app.session_state["visit"].training
+    run = training.job.outcome.result(120)
+    assert app.run().metric[0].value == f"{run.evaluation.accuracy:.3f}"
+    training.study.outcome.result(120)
+    *_, baselines, misjudged = (frame.value for frame in app.run().dataframe)
+    assert len(baselines) == 5
+    assert misjudged.loc[swapped, ["predicted", "misjudged"]].tolist() == ["Basal", 3]
