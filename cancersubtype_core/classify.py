@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from cancersubtype_core import references
+from cancersubtype_core.checks.admixture import MIN_CONTENT, admixture_warnings
 from cancersubtype_core.checks.duplicates import first_of_replicates
 from cancersubtype_core.device import choose_device
 from cancersubtype_core.errors import InputError
@@ -16,11 +17,12 @@ from cancersubtype_core.expression import Expression, Source, read_expression
 from cancersubtype_core.findings import Findings, check_coverage
 from cancersubtype_core.library import AUTO, shipped_cards
 from cancersubtype_core.model import Model, ModelSource, load_model
-from cancersubtype_core.predictions import Predictions, predict
+from cancersubtype_core.predictions import Predictions, chunks, predict, profile_of
 from cancersubtype_core.profiles.reference import Reference
 from cancersubtype_core.references import ReferenceSource
 from cancersubtype_core.result import DEFAULT_THRESHOLD, Result
 
+MAX_DOUBT = 1.0  # beyond this, a score's error is larger than the differences between tumours
 OVERRULED_DOUBT = 0.5  # out of scope, a sample's scores may be off by most of their own spread
 
 
@@ -71,6 +73,7 @@ def _classify(
     centred = np.array([scale.centred for scale in expression.scales])
     found = predict(expression, np.arange(len(samples)), model, Reference(), device)
     alone = model.calibration.probabilities(found.logits, found.doubt)
+    trusted_alone = found.doubt <= MAX_DOUBT
 
     screened = model.screening.assess(expression)
     findings = Findings(screened.findings)
@@ -103,10 +106,22 @@ def _classify(
         "absolute values alone. Upload the sample's whole cohort, or use a saved reference.",
     )
 
+    findings.withhold(
+        (names == "builtin") & centred & (found.doubt > MAX_DOUBT) & findings.having("called"),
+        "low_confidence",
+        "These are log ratios, and one sample does not show what it was compared with. Upload it "
+        "with at least seven others from the same study, or use that study's saved reference.",
+    )
+
     doubt = found.doubt + OVERRULED_DOUBT * overruled
     probabilities = model.calibration.probabilities(found.logits, doubt)
-    scored = findings.having("called", "low_quality")
-    _flag_disagreement(findings, model, alone, probabilities, scored)
+    scored = findings.having("called", "low_quality", "low_confidence")
+    _flag_disagreement(findings, model, alone, probabilities, scored & trusted_alone)
+    normal_content = screened.quality["normal_content"].where(scored).to_numpy()
+    for name in dict.fromkeys(batch[scored]):
+        members = np.flatnonzero((batch == name) & (normal_content >= MIN_CONTENT))
+        reference = used.get(name, Reference())
+        _flag_admixture(findings, expression, members, model, reference, normal_content, found)
     in_training = scored & model.cohort.fingerprints.match(found.identity)
     findings.warn(
         in_training, "It matches a tumour that the model was trained on, so it is no test of it."
@@ -195,6 +210,30 @@ def _flag_duplicates(findings: Findings, model: Model, found: Predictions) -> np
         "It is nearly identical to another sample of this upload: a replicate, or a mix-up.",
     )
     return first
+
+
+def _flag_admixture(
+    findings: Findings,
+    expression: Expression,
+    diluted: np.ndarray,
+    model: Model,
+    reference: Reference,
+    normal_content: np.ndarray,
+    found: Predictions,
+) -> None:
+    if model.screening.normal_contrast is None:
+        return
+    warnings = np.full(len(normal_content), "", object)
+    for rows in chunks(diluted):
+        warnings[rows] = admixture_warnings(
+            model.screening,
+            profile_of(expression, rows, model),
+            normal_content[rows],
+            model.card.class_names,
+            found.logits[rows].argmax(axis=1),
+            lambda pure: model.classifier.predict(pure, reference, "cpu").logits,
+        )
+    findings.warn(warnings != "", warnings[warnings != ""])
 
 
 def _flag_disagreement(

@@ -30,7 +30,7 @@ class Findings:
         table = self.table
         reasons = table["reason"].to_numpy(object, copy=True)
         reasons[rows] = reason if isinstance(reason, str) else list(reason)
-        # Poor quality withholds the call only, so a reason to withhold the probabilities outranks it.
+        # Poor quality withholds only the call, so a reason to withhold more outranks it.
         open_rows = self.having("called", "low_quality") | (status == "too_few_genes")
         table.loc[rows & open_rows, "reason"] = reasons[rows & open_rows]
         table.loc[rows & open_rows, "status"] = status
@@ -75,7 +75,7 @@ def _too_few(model: Model, values: np.ndarray, coverage: float) -> str:
     return (
         f"Too few genes for the {model.card.name} model: {len(values) - len(missing):,} of its "
         f"{len(values):,} are measured, and they carry {coverage:.1%} of its weight. A call needs "
-        f"{model.calibration.least_coverage:.0%}, from at least {min(MIN_GENES, len(values))} "
+        f"{model.calibration.least_coverage:.1%}, from at least {min(MIN_GENES, len(values))} "
         "genes. The most important missing ones are "
         f"{', '.join(symbols(model.genes[leading[:LISTED_GENES]]))}."
     )

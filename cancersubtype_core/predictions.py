@@ -46,7 +46,7 @@ def predict(
     into: Predictions | None = None,
 ) -> Predictions:
     """Predict the samples at `rows`, writing over those rows of `into` if it is given."""
-    for chunk in np.array_split(rows, (len(rows) - 1) // CHUNK + 1):
+    for chunk in chunks(rows):
         part = _predict(profile_of(expression, chunk, model), model, reference, device)
         if into is None:
             columns = (getattr(part, field.name) for field in fields(part))
@@ -55,6 +55,10 @@ def predict(
         into.update(chunk, part)
     assert into is not None
     return into
+
+
+def chunks(rows: np.ndarray) -> list[np.ndarray]:
+    return [rows[start : start + CHUNK] for start in range(0, len(rows), CHUNK)]
 
 
 def profile_of(expression: Expression, rows: np.ndarray, model: Model) -> Profile:

@@ -1,4 +1,4 @@
-"""Which reference each sample is measured against: the built-in one, its batch's, or a saved one."""
+"""Which reference a sample is measured against: the built-in one, its batch's, or a saved one."""
 
 from __future__ import annotations
 

@@ -88,6 +88,11 @@ class Result:
         }
         return pd.DataFrame(percentiles, index=self.findings.index)
 
+    @property
+    def steps(self) -> list[Result]:
+        """The result of each model that ran."""
+        return list(self.parts.values()) or [self]
+
     def with_threshold(self, threshold: float) -> Result:
         """The same probabilities with another no-call threshold; nothing is classified again."""
         parts = {name: part.with_threshold(threshold) for name, part in self.parts.items()}
@@ -95,8 +100,10 @@ class Result:
 
     def part_of(self, sample: str) -> Result:
         """The result of the last model that ran on `sample`."""
-        ran = [part for part in self.parts.values() if sample in part.findings.index]
-        return ran[-1] if ran else self
+        first, *later = self.steps
+        if first.table.loc[sample, "status"] != "called":
+            return first
+        return next((part for part in later if sample in part.findings.index), first)
 
     def _calls(self) -> pd.DataFrame:
         findings, probabilities = self.findings, self.probabilities
@@ -132,6 +139,8 @@ class Result:
         first, *subtyped = (part.table for part in self.parts.values())
         table = first.loc[:, :"reference"].copy()
         table.insert(0, "tumour_type", first["call"])
-        for calls in subtyped:
+        for every in subtyped:
+            # At a higher threshold the tumour type may no longer stand, and its subtype with it.
+            calls = every[first.loc[every.index, "status"] == "called"]
             table.loc[calls.index, "call":"reference"] = calls.loc[:, :"reference"]
         return table

@@ -1,20 +1,24 @@
-"""The dense network behind every method but the CNN, in torch, on the GPU when there is one."""
+"""The dense network behind every method but the CNN.
+
+torch trains it, and runs it on a GPU. On the CPU numpy runs the same `forward`: importing torch
+would take longer than classifying a hundred samples.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from types import ModuleType
+from typing import Any, Literal
 
 import numpy as np
-import torch
-from torch.nn import functional
 
 from cancersubtype_core.device import choose_device
 
-Layer = tuple[torch.Tensor, torch.Tensor]  # weight (out × in) and bias
-ACTIVATIONS = {"tanh": torch.tanh, "selu": functional.selu}
+Layer = tuple[Any, Any]  # weight (out × in) and bias, as numpy arrays or torch tensors
+Activation = Literal["tanh", "selu"]
+SELU_SCALE, SELU_ALPHA = 1.0507009873554805, 1.6732632423543772
 PATH_STEPS = 32  # integrated gradients sum to within 1% of the change in score by then
 
 
@@ -22,19 +26,22 @@ PATH_STEPS = 32  # integrated gradients sum to within 1% of the change in score 
 class Perceptron:
     weights: tuple[np.ndarray, ...]  # half precision
     biases: tuple[np.ndarray, ...]
-    activation: Literal["tanh", "selu"]
+    activation: Activation
 
     @classmethod
-    def of(cls, layers: Sequence[Layer], activation: Literal["tanh", "selu"]) -> Perceptron:
-        weights = tuple(weight.detach().cpu().half().numpy() for weight, _ in layers)
-        return cls(weights, tuple(bias.detach().cpu().numpy() for _, bias in layers), activation)
+    def of(cls, trained: Sequence[Layer], activation: Activation) -> Perceptron:
+        weights = tuple(weight.detach().cpu().half().numpy() for weight, _ in trained)
+        return cls(weights, tuple(bias.detach().cpu().numpy() for _, bias in trained), activation)
 
     def run(self, inputs: np.ndarray, device: str = "auto") -> list[np.ndarray]:
         """Each hidden layer's activations, then the logits."""
-        device = choose_device(device)
-        with torch.no_grad():
-            values = torch.tensor(inputs, dtype=torch.float32, device=device)
-            outputs = forward(values, self._layers(device), self.activation)
+        inputs = inputs.astype(np.float32, copy=False)
+        if choose_device(device) == "cpu":
+            return forward(inputs, self._layers, self.activation, np)
+        import torch
+
+        values = torch.tensor(inputs, device="cuda")
+        outputs = forward(values, self._gpu_layers, self.activation, torch)
         return [output.cpu().numpy() for output in outputs]
 
     def mean_gradient(self, inputs: np.ndarray, target: int) -> np.ndarray:
@@ -42,43 +49,47 @@ class Perceptron:
 
         Times the inputs, these are integrated gradients.
         """
-        steps = (torch.arange(PATH_STEPS) + 0.5) / PATH_STEPS
-        path = (steps[:, None] * torch.tensor(inputs, dtype=torch.float32)).requires_grad_()
-        logits = forward(path, self._layers("cpu"), self.activation)[-1]
-        others = logits[:, torch.arange(logits.shape[1]) != target]
-        (gradient,) = torch.autograd.grad((logits[:, target] - others.logsumexp(1)).sum(), path)
-        return gradient.mean(0).numpy()
+        steps = (np.arange(PATH_STEPS) + 0.5) / PATH_STEPS
+        *hidden, logits = self.run(steps[:, None] * inputs, "cpu")
+        logits[:, target] = -np.inf
+        rivals = np.exp(logits - logits.max(axis=1, keepdims=True))
+        gradient = -rivals / rivals.sum(axis=1, keepdims=True)
+        gradient[:, target] = 1
+        for (weight, _), output in zip(self._layers[:0:-1], hidden[::-1], strict=True):
+            gradient = gradient @ weight * _slope(output, self.activation)
+        return gradient.mean(axis=0) @ self._layers[0][0]
 
     @cached_property
-    def _on_device(self) -> dict[str, list[Layer]]:
-        return {}
+    def _layers(self) -> list[Layer]:
+        weights = (weight.astype(np.float32) for weight in self.weights)
+        return list(zip(weights, self.biases, strict=True))
 
-    def _layers(self, device: str) -> list[Layer]:
-        if device not in self._on_device:
-            self._on_device[device] = [
-                (torch.tensor(weight, device=device).float(), torch.tensor(bias, device=device))
-                for weight, bias in zip(self.weights, self.biases, strict=True)
-            ]
-        return self._on_device[device]
+    @cached_property
+    def _gpu_layers(self) -> list[Layer]:
+        import torch
+
+        return [(torch.tensor(w).cuda(), torch.tensor(b).cuda()) for w, b in self._layers]
 
 
-def forward(values: torch.Tensor, layers: Sequence[Layer], activation: str) -> list[torch.Tensor]:
+def forward(
+    values: Any, layers: Sequence[Layer], activation: Activation, library: ModuleType
+) -> list[Any]:
+    """`library` is numpy or torch, whichever holds `values`."""
     outputs = []
-    for layer in layers[:-1]:
-        values = ACTIVATIONS[activation](functional.linear(values, *layer))
+    for weight, bias in layers[:-1]:
+        values = activate(values @ weight.T + bias, activation, library)
         outputs.append(values)
-    return [*outputs, functional.linear(values, *layers[-1])]
+    weight, bias = layers[-1]
+    return [*outputs, values @ weight.T + bias]
 
 
-def xavier_layers(sizes: Sequence[int], seed: int, device: str) -> list[Layer]:
-    """Trainable layers from `sizes[0]` inputs to `sizes[-1]` classes."""
-    generator = torch.Generator().manual_seed(seed)
-    return [
-        (
-            torch.nn.init.xavier_uniform_(torch.empty(outputs, inputs), generator=generator)
-            .to(device)
-            .requires_grad_(),
-            torch.zeros(outputs, device=device, requires_grad=True),
-        )
-        for inputs, outputs in zip(sizes, sizes[1:], strict=False)
-    ]
+def activate(values: Any, activation: Activation, library: ModuleType) -> Any:
+    if activation == "tanh":
+        return library.tanh(values)
+    return SELU_SCALE * (values.clip(min=0) + SELU_ALPHA * library.expm1(values.clip(max=0)))
+
+
+def _slope(output: np.ndarray, activation: Activation) -> np.ndarray:
+    if activation == "tanh":
+        return 1 - output**2
+    return np.where(output > 0, SELU_SCALE, output + SELU_SCALE * SELU_ALPHA)

@@ -53,6 +53,20 @@ class FactorModel:
     def _basis(self) -> np.ndarray:
         return np.vstack([self.loadings, self.directions]).astype(np.float32)
 
+    @cached_property
+    def _weighted(self) -> np.ndarray:
+        return np.ascontiguousarray((self._basis / np.sqrt(self.noise + TYPICAL_MISFIT)).T)
+
+    @cached_property
+    def _full_information(self) -> np.ndarray:
+        return (self._weighted.T @ self._weighted).astype(np.float64)
+
+    def information(self, measured: np.ndarray) -> np.ndarray:
+        """What these genes tell about (z, c), summed over them or over the missing, if fewer."""
+        few = measured.mean() < 0.5
+        rows = self._weighted[measured if few else ~measured]
+        return (rows.T @ rows).astype(np.float64) if few else self._full_information - rows.T @ rows
+
     def restore(self, residuals: np.ndarray, readout: np.ndarray | None = None) -> Restored:
         """`readout` (genes × scores) says which scores' uncertainty `lost` should report."""
         biology, fold_changes, leftover = np.empty((3, *residuals.shape), np.float32)
@@ -60,7 +74,7 @@ class FactorModel:
         factors, basis = len(self.loadings), self._basis
         for rows, measured in by_measured_genes(residuals):
             values = np.where(measured, residuals[rows], 0)
-            posterior = _Posterior(basis, self.noise, measured, values)
+            posterior = _Posterior(self, measured, values)
             explained = posterior.mean[:, :factors] @ basis[:factors]
             cleaned = values - posterior.mean[:, factors:] @ basis[factors:]
             left = cleaned - explained
@@ -78,7 +92,7 @@ class FactorModel:
     def pull_back(self, gradient: np.ndarray, residual: np.ndarray) -> np.ndarray:
         """A gradient on one sample's restored biology → the gradient on its measured genes."""
         measured = ~np.isnan(residual)
-        posterior = _Posterior(self._basis, self.noise, measured, np.nan_to_num(residual)[None])
+        posterior = _Posterior(self, measured, np.nan_to_num(residual)[None])
         direct = posterior.trust[0] * gradient
         through = -self._basis @ direct
         through[: len(self.loadings)] += self._basis[: len(self.loadings)] @ gradient
@@ -89,12 +103,10 @@ class FactorModel:
 class _Posterior:
     """(z, c) for samples that measured the same genes; `values` are 0 elsewhere."""
 
-    def __init__(
-        self, basis: np.ndarray, noise: np.ndarray, measured: np.ndarray, values: np.ndarray
-    ) -> None:
+    def __init__(self, model: FactorModel, measured: np.ndarray, values: np.ndarray) -> None:
+        basis, noise = model._basis, model.noise
         self.weights = measured / (noise + np.float32(TYPICAL_MISFIT))
-        rooted = basis * np.sqrt(self.weights)
-        information, self.axes = np.linalg.eigh((rooted @ rooted.T).astype(np.float64))
+        information, self.axes = np.linalg.eigh(model.information(measured))
         information = information.clip(0)
         evidence = (values * self.weights) @ basis.T @ self.axes
         # The weighted residual sum of squares of a first fit, against its degrees of freedom.
@@ -125,3 +137,9 @@ def principal_scores(values: np.ndarray, components: int) -> np.ndarray:
         scores = values @ axes[:, -components:] / np.sqrt(variance[-components:].clip(1e-12))
     real = int((variance > variance[-1] * 1e-6).sum())
     return scores[:, ::-1][:, : min(components, real)].astype(np.float32)
+
+
+def principal_axes(values: np.ndarray, components: int) -> np.ndarray:
+    """Columns × components, orthonormal, strongest first."""
+    axes = values.T @ principal_scores(values, components)
+    return axes / np.linalg.norm(axes, axis=0)

@@ -2,8 +2,8 @@
 
 Centring on an upload assumes a typical mix, and ruins a file of one subtype. Here many possible
 mixes are weighed, each by how usual it is, by how small a shift it needs, and by how well the
-samples then sit on their classes. All of it happens in discriminant space, where each class is
-a unit Gaussian.
+samples then sit on their classes. All of it happens in discriminant space, where each class has
+unit variance.
 """
 
 from __future__ import annotations
@@ -17,10 +17,11 @@ CANDIDATES = 600
 # sample of TYPICAL_SIZE would show; some were selected, and some hold one class.
 TYPICAL_SIZE = 60
 PRIOR = {"typical": 0.8, "selected": 0.1, "one class": 0.1}
-# Classes are not truly Gaussian, so the shape of a large batch counts for only this many samples.
+# No class is truly round, so the shape of a large batch counts for only this many samples.
 SHAPE_SAMPLES = 30
-# On another platform, samples scatter about their class by this much more variance.
-SCATTER = 1.2
+# A platform may also squeeze or stretch all scores; these are the factors that would undo it.
+STRETCHES = (0.85, 1.0, 1.2)
+TAILS = 6  # Student's degrees of freedom: every class has a few tumours far from its centre
 
 
 @dataclass(frozen=True)
@@ -47,13 +48,19 @@ class ClassGeometry:
         gaps = scores.mean(axis=0) - mixes @ self.centres
         shifts = gaps @ precision @ (shift**2 * total)
         log_weight = log_prior - ((gaps @ precision) * gaps).sum(axis=1) / 2
-        log_weight += min(count, SHAPE_SAMPLES) * self._shape(scores, mixes)
+        centred = scores - scores.mean(axis=0)
+        shapes = [self._shape(centred * s, mixes) + len(identity) * np.log(s) for s in STRETCHES]
+        log_weight += np.logaddexp.reduce(min(count, SHAPE_SAMPLES) * np.array(shapes))
         weights = np.exp(log_weight - log_weight.max())
         weights /= weights.sum()
         best = weights @ shifts
         left = weights @ ((shifts - best) ** 2).sum(axis=1)
         left += np.trace(shift**2 * total @ precision @ stray)
         return Mix(weights @ mixes, scores.mean(axis=0) - best, float(left / np.trace(total)))
+
+    def variance(self, shares: np.ndarray) -> float:
+        """The summed variance of the scores in a cohort with this mix."""
+        return float((1 + shares @ self.centres**2 - (shares @ self.centres) ** 2).sum())
 
     def _candidates(self, count: int) -> tuple[np.ndarray, np.ndarray]:
         random, classes = np.random.default_rng(0), len(self.shares)
@@ -66,11 +73,11 @@ class ClassGeometry:
         priors = [np.full(len(mixes), PRIOR[kind] / len(mixes)) for kind, mixes in kinds.items()]
         return np.vstack(list(kinds.values())), np.log(np.concatenate(priors))
 
-    def _shape(self, scores: np.ndarray, mixes: np.ndarray) -> np.ndarray:
+    def _shape(self, centred: np.ndarray, mixes: np.ndarray) -> np.ndarray:
         """Per mix, the mean log likelihood of the samples once their mean is put on the mix's."""
-        centred = scores - scores.mean(axis=0)
         means = self.centres - (mixes @ self.centres)[:, None]
-        logs = (means @ centred.T - (means**2).sum(axis=2, keepdims=True) / 2) / SCATTER
+        squares = (means**2).sum(axis=2)[..., None] + (centred**2).sum(1) - 2 * means @ centred.T
+        logs = -(TAILS + centred.shape[1]) / 2 * np.log1p(squares / TAILS)
         logs += np.log(mixes.clip(1e-9))[:, :, None]
         top = logs.max(axis=1)
         return (top + np.log(np.exp(logs - top[:, None]).sum(axis=1))).mean(axis=1)

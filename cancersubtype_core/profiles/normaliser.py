@@ -16,8 +16,9 @@ MIN_BATCH = 8  # with fewer samples, their own biology outweighs what they show 
 # What is left of a foreign platform's shift after the known effects are gone, in s.d. of the
 # discriminant scores. Even the training platform shifts a little from study to study.
 FOREIGN_SHIFT, OWN_SHIFT = 0.35, 0.1
-RATIO_SHIFT = 1.5  # log ratios to a reference RNA are shifted by that RNA's whole biology
+RATIO_SHIFT = 2.5  # log ratios to a reference RNA are shifted by that RNA's whole biology
 FOREIGN_MISFIT = 0.1  # log2²; at this misfit a platform counts as half foreign
+MAX_BOOST = 1.3  # more would turn a misjudged mix into confident calls
 GAIN_PRIOR = 20  # samples' worth of belief that a gene's gain is the platform's overall gain
 
 
@@ -66,6 +67,10 @@ class Normaliser:
 
         expected = within + mix.shares @ means**2 - (mix.shares @ means) ** 2
         gain = self._gain(variance, expected, overall, len(profile))
+        # Part of a gene's spread is the platform's noise, so matching it leaves the biology faint.
+        scores = self.factors.restore((residuals - mean) * gain).biology @ self.geometry.readout
+        faint = self.geometry.variance(mix.shares) / max(scores.var(axis=0, ddof=1).sum(), 1e-9)
+        gain *= np.clip(faint ** (0.5 * len(profile) / (len(profile) + GAIN_PRIOR)), 1, MAX_BOOST)
         biology = np.linalg.lstsq(self.geometry.centres.T, mix.centre, rcond=1e-4)[0] @ means
         offset = (mean - biology / gain).astype(np.float32)
         return Reference("auto", "", len(profile), centred, offset, gain, mix.doubt)
@@ -83,7 +88,7 @@ class Normaliser:
         foreign = misfit / (misfit + FOREIGN_MISFIT)
         return np.select(
             [units == "z-scores", units == "centred"],
-            [FOREIGN_SHIFT, FOREIGN_SHIFT + (RATIO_SHIFT - FOREIGN_SHIFT) * foreign**2],
+            [FOREIGN_SHIFT, FOREIGN_SHIFT + (RATIO_SHIFT - FOREIGN_SHIFT) * foreign],
             OWN_SHIFT + (FOREIGN_SHIFT - OWN_SHIFT) * foreign,
         )
 

@@ -35,7 +35,7 @@ class RankScale:
         if profile.centred.all():
             spread = np.nanstd(profile.log2, 0)
             return cls(profile.genes, np.zeros_like(spread), spread, log_length)
-        values = _relative(profile.log2)
+        values = relative_levels(profile.log2)
         first = cls(profile.genes, np.nanmean(values, 0), np.nanstd(values, 0), log_length)
         scaled = first.transform(profile.log2)
         level, spread = np.nanmean(scaled, 0), np.nanstd(scaled, 0)
@@ -53,7 +53,7 @@ class RankScale:
         if self.absolute:
             residuals[rows] = self.transform(residuals[rows]) - self.level
         elif rows.any():
-            residuals[rows] = _relative(residuals[rows])
+            residuals[rows] = relative_levels(residuals[rows])
         return residuals
 
     def transform(self, log2: np.ndarray) -> np.ndarray:
@@ -69,13 +69,12 @@ class RankScale:
             length = self.log_length[measured].astype(np.float32)
             target = np.sort(np.concatenate([level - spread, level + spread]))
             target = (target[::2] + target[1::2]) / 2
-            trends = np.stack([length, level, np.ones_like(level)]).astype(np.float64)
-            expressed = level >= np.sort(level)[len(level) // 4 :][:1]
+            trends = _Trends(length, level)
             columns = np.flatnonzero(measured)
             for row in rows:
                 values = log2[row, columns]
                 detected = np.isfinite(values)
-                values = values - _length_slope(values, trends, detected & expressed) * length
+                values = values - trends.length_slope(values, detected) * length
                 bottom = values[detected].min(initial=0) - 1 - level.max(initial=0)
                 order = np.where(detected, values, bottom + level).argsort()
                 scaled[row, columns[order]] = target
@@ -89,7 +88,8 @@ def expressed_genes(profile: Profile) -> np.ndarray:
     return profile.genes[(measured >= MIN_MEASURED) & (detected >= MIN_DETECTED)]
 
 
-def _relative(log2: np.ndarray) -> np.ndarray:
+def relative_levels(log2: np.ndarray) -> np.ndarray:
+    """log2 of each gene against its sample's upper quartile, levelling off at FLOOR."""
     upper = [
         np.quantile(row[seen], 0.75) if (seen := np.isfinite(row)).any() else 0 for row in log2
     ]
@@ -97,9 +97,18 @@ def _relative(log2: np.ndarray) -> np.ndarray:
     return np.log2(np.exp2(relative.clip(max=60)) + 2**FLOOR)
 
 
-def _length_slope(values: np.ndarray, trends: np.ndarray, usable: np.ndarray) -> np.float32:
-    if usable.sum() < MIN_GENES_FOR_LENGTH:
-        return np.float32(0)
-    weighted = trends * usable
-    fit = np.linalg.lstsq(weighted @ trends.T, weighted @ np.where(usable, values, 0))[0]
-    return np.float32(fit[0])
+class _Trends:
+    """Regression of a sample on gene length and training level, over its better-expressed genes."""
+
+    def __init__(self, length: np.ndarray, level: np.ndarray) -> None:
+        lowest = np.sort(level)[len(level) // 4 :][:1]
+        self._expressed = level >= lowest
+        self._terms = np.stack([length, level - lowest, np.ones_like(level)])
+        self._products = (self._terms[:, None] * self._terms).reshape(9, -1)
+
+    def length_slope(self, values: np.ndarray, detected: np.ndarray) -> np.float32:
+        usable = detected & self._expressed
+        gram = (self._products @ usable.astype(np.float32)).reshape(3, 3)
+        if gram[2, 2] < MIN_GENES_FOR_LENGTH:
+            return np.float32(0)
+        return np.linalg.lstsq(gram, self._terms @ np.where(usable, values, 0))[0][0]

@@ -1,9 +1,11 @@
-"""Simulated laboratories: the training tumours as another platform, unit or panel would show them."""
+"""Simulated laboratories: training tumours as another platform, unit or panel would show them."""
 
 from dataclasses import replace
 
 import numpy as np
 
+from cancersubtype_core.checks.admixture import dilution
+from cancersubtype_core.checks.screening import Screening
 from cancersubtype_core.profiles.normaliser import FOREIGN_SHIFT
 from cancersubtype_core.profiles.platforms import known_offsets
 from cancersubtype_core.profiles.profile import Profile
@@ -17,6 +19,7 @@ READS_RANGE = (2e5, 2e7)
 # Half of the laboratories measure every gene; the rest keep a share in this range.
 KEPT_RANGE = (0.04, 1.0)
 MIN_KEPT = 100
+DILUTED, MOST_NORMAL = 0.2, 0.6  # past this share of normal tissue, a call is withheld anyway
 
 
 def simulate_laboratory(profile: Profile, scale: RankScale, random: np.random.Generator) -> Profile:
@@ -37,6 +40,12 @@ def simulate_laboratory(profile: Profile, scale: RankScale, random: np.random.Ge
         appeal = random.random() * favoured / (favoured.std() or 1) + random.normal(size=genes)
         values[:, np.argsort(-appeal)[kept:]] = np.nan
     return replace(profile, log2=values.astype(np.float32), units=units)
+
+
+def dilute(profile: Profile, screening: Screening, random: np.random.Generator) -> Profile:
+    """Some of the samples with part of their tissue replaced by the organ's normal tissue."""
+    shares = random.uniform(0, MOST_NORMAL, len(profile)) * (random.random(len(profile)) < DILUTED)
+    return replace(profile, log2=profile.log2 + dilution(screening, profile.genes, shares))
 
 
 def foreign_study(

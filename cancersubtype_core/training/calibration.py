@@ -10,7 +10,7 @@ from cancersubtype_core.training.folds import AS_MEASURED, FOREIGN, MOST_VARIABL
 # Calls hold while they keep this share of the accuracy that the model has on all genes.
 HOLDING_SHARE = 0.9
 # A real panel is also a foreign platform, so less than this is refused however the trials went.
-COVERAGE_FLOOR, COVERAGE_CEILING = 0.08, 0.6
+COVERAGE_FLOOR, COVERAGE_CEILING = 0.035, 0.6
 # No set of labels is free of mistakes; a cohort without a single error must not mean certainty.
 LABEL_NOISE = 0.01
 TEMPERATURES, WIDENINGS = (0.2, 100.0), (1.0, 100.0)
@@ -83,4 +83,4 @@ def _least_coverage(trials: Trials) -> float:
         if panel.accuracy < HOLDING_SHARE * full["accuracy"]:
             break
         least = panel.coverage
-    return float(np.clip(np.floor(least * 100) / 100, COVERAGE_FLOOR, COVERAGE_CEILING))
+    return float(np.clip(np.floor(least * 200) / 200, COVERAGE_FLOOR, COVERAGE_CEILING))

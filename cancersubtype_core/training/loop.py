@@ -1,12 +1,24 @@
-"""The one minibatch loop that trains every network."""
+"""Starting weights, and the one minibatch loop that trains every network."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import pairwise
 
 import torch
 
 from cancersubtype_core.errors import InputError
+from cancersubtype_core.networks.perceptron import Layer
 from cancersubtype_core.training.settings import Progress, Settings
+
+
+def xavier_layers(sizes: Sequence[int], seed: int, device: str) -> list[Layer]:
+    """Trainable dense layers from `sizes[0]` inputs to `sizes[-1]` classes."""
+    generator, layers = torch.Generator().manual_seed(seed), []
+    for inputs, outputs in pairwise(sizes):
+        weight = torch.nn.init.xavier_uniform_(torch.empty(outputs, inputs), generator=generator)
+        bias = torch.zeros(outputs)
+        layers.append((weight.to(device).requires_grad_(), bias.to(device).requires_grad_()))
+    return layers
 
 
 def run_epochs(

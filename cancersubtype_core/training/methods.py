@@ -44,7 +44,7 @@ METHODS = {
     ),
     "ppi-cnn": Method(
         "PPI-CNN",
-        "Expression drawn on the protein-interaction network, read by a slim convolutional network.",
+        "Expression drawn on the protein-interaction network, read by a slim CNN.",
         "ppi",
         "fit_ppi_cnn",
     ),

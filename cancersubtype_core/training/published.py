@@ -8,13 +8,13 @@ from torch.nn import functional
 
 from cancersubtype_core.device import choose_device
 from cancersubtype_core.networks.inputs import Inputs
-from cancersubtype_core.networks.perceptron import Perceptron, forward, xavier_layers
+from cancersubtype_core.networks.perceptron import Perceptron, forward
 from cancersubtype_core.networks.published import PublishedClassifier
 from cancersubtype_core.profiles.background import Background
 from cancersubtype_core.profiles.ranks import expressed_genes
 from cancersubtype_core.spectra.gene_sets import GeneSets
 from cancersubtype_core.spectra.scores import Scorer
-from cancersubtype_core.training.loop import run_epochs
+from cancersubtype_core.training.loop import run_epochs, xavier_layers
 from cancersubtype_core.training.selection import best, usable_sets
 from cancersubtype_core.training.settings import Labelled, Progress, Settings
 
@@ -37,7 +37,7 @@ def fit_deepcc(cohort: Labelled, settings: Settings) -> PublishedClassifier:
     parameters = [tensor for layer in layers for tensor in layer]
     run_epochs(
         lambda rows: functional.cross_entropy(
-            forward(features[rows], layers, "tanh")[-1], codes[rows]
+            forward(features[rows], layers, "tanh", torch)[-1], codes[rows]
         ),
         torch.optim.SGD(parameters, DEEPCC_RATE, DEEPCC_MOMENTUM, fused=True),
         samples=len(codes),

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from cancersubtype_core.checks.screening import Screening
 from cancersubtype_core.profiles.profile import Profile
 from cancersubtype_core.spectra.gene_sets import GeneSets
 
@@ -35,6 +36,8 @@ class Settings:
     device: str = "auto"
     gene_sets: GeneSets | None = None  # None is all of MSigDB
     signature: tuple[int, ...] = ()  # Entrez genes by which the classes are defined, if any
+    # Knows the organ's normal tissue, with which the default method dilutes its tumours.
+    screening: Screening | None = None
     epochs: int | None = None  # None is the method's own number
     # Called at least every second or so; an exception that it raises cancels the run.
     progress: Callable[[Progress], None] = lambda _: None

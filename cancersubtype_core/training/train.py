@@ -91,7 +91,8 @@ def run_training(
     expression = expression.select(labels.index)
     owners = match.patients if patients is None else _by_sample(patients, labels.index).iloc[:, 0]
     cohort, found_notes = assemble(expression, labels, card.class_names, owners)
-    settings = replace(settings, signature=card.signature)
+    screening = fit_screening(expression, labels, card)
+    settings = replace(settings, signature=card.signature, screening=screening)
 
     folds, parts = assign_folds(cohort, settings.seed), []
     for fold in range(FOLDS):
@@ -128,7 +129,7 @@ def run_training(
         card,
         classifier,
         fit_calibration(trials),
-        fit_screening(expression, labels, card),
+        screening,
         reference_cohort(classifier, cohort, found, calls, card, curves, settings),
     )
     return TrainingRun(

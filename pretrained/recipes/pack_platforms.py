@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from cancersubtype_core.profiles.factors import principal_scores
 from cancersubtype_core.profiles.platforms import PLATFORMS_FILE
 from cancersubtype_core.profiles.profile import Profile
 from cancersubtype_core.profiles.ranks import RankScale, expressed_genes
@@ -17,11 +18,30 @@ SERIES = {
 }
 
 
-def offset(base: Cohort, series: list[Cohort]) -> pd.Series:
-    profile = Profile.of(base.expression, base.expression.values.index.to_numpy())
+def scaled(cohort: Cohort) -> tuple[RankScale, pd.DataFrame]:
+    profile = Profile.of(cohort.expression, cohort.expression.values.index.to_numpy())
     profile = profile.on(expressed_genes(profile))
     scale = RankScale.fit(profile)
-    own = pd.DataFrame(scale.transform(profile.log2), base.samples.index, scale.genes)
+    return scale, pd.DataFrame(scale.transform(profile.log2), cohort.samples.index, scale.genes)
+
+
+def preparation_axis(cohort: Cohort) -> pd.Series:
+    """How libraries of one study differ: the main pattern of its abundant, steady genes.
+
+    Biology barely moves those genes, so the pattern is technical (the idea of RUV, Gagnon-Bartsch
+    and Speed 2012). Laboratories differ along it by more than one laboratory's samples do.
+    """
+    scale, values = scaled(cohort)
+    within = (values - values.groupby(cohort.labels).transform("mean")).to_numpy(np.float32)
+    steady = (scale.level > np.median(scale.level)) & (
+        scale.spread < np.quantile(scale.spread, 0.25)
+    )
+    axis = principal_scores(within[:, steady] / scale.spread[steady], 1)[:, 0] @ within
+    return pd.Series(axis / axis.std(), scale.genes)
+
+
+def offset(base: Cohort, series: list[Cohort]) -> pd.Series:
+    scale, own = scaled(base)
     other = pd.DataFrame(
         np.vstack([scale.transform(cohort.expression.log2(scale.genes)) for cohort in series]),
         columns=scale.genes,
@@ -43,6 +63,7 @@ def main() -> None:
             name: offset(load_cohort(base), [load_cohort(one) for one in series])
             for name, (base, series) in SERIES.items()
         }
+        | {"Library preparation": preparation_axis(load_cohort("breast/tcga_full"))}
     ).sort_index()
     np.savez_compressed(
         PLATFORMS_FILE,

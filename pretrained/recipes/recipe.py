@@ -1,18 +1,23 @@
 """A subtype model's recipe: a file in models/ that names its data and describes its classes."""
 
 import tomllib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import msgspec
 
 from cancersubtype_core.card import Card
+from cancersubtype_core.classify import classify
 from cancersubtype_core.genes.identifiers import to_entrez
+from cancersubtype_core.model import Model
+from cancersubtype_core.training.evaluation import Evaluation
 from cancersubtype_core.training.settings import Settings
 from cancersubtype_core.training.train import TrainingRun, run_training
-from pretrained.recipes.cohorts import load_cohort
+from cancersubtype_core.training.validate import evaluate
+from pretrained.recipes.cohorts import Cohort, load_cohort
 
 FOLDER = Path(__file__).parent / "models"
+MODES = ("auto", "builtin")
 
 
 @dataclass(frozen=True)
@@ -41,6 +46,22 @@ class Recipe:
             settings=settings,
             card=self.card,
         )
+
+    def validated(self, model: Model) -> Model:
+        """The model with its figures on the independent cohorts in its card."""
+        figures = [
+            scored(model, cohort, mode).validation(title, mode, independent=True)
+            for title, folder in self.validation.items()
+            for cohort in [load_cohort(folder)]
+            for mode in MODES
+        ]
+        figures += [one for one in model.card.validation if not one.independent]
+        return replace(model, card=replace(model.card, validation=tuple(figures)))
+
+
+def scored(model: Model, cohort: Cohort, mode: str) -> Evaluation:
+    result = classify(cohort.expression, model, reference=mode)
+    return evaluate(result, cohort.labels, include_training=True)
 
 
 def recipe_names() -> list[str]:

@@ -4,10 +4,8 @@ Rewrites the tables of docs/specimens.md. It takes a few minutes, most of them t
 networks without the patients whose tumours are mixed and thinned.
 """
 
-import re
 from dataclasses import replace
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -23,8 +21,8 @@ from cancersubtype_core.training.settings import Settings
 from pretrained.recipes.cohorts import SHARED, load_cohort
 from pretrained.recipes.pack_atlas import PAIRED, build_atlas, cohort_names
 from pretrained.recipes.recipe import load_recipe
+from pretrained.recipes.tables import publish
 
-PAGE = Path(__file__).parents[2] / "docs" / "specimens.md"
 TYPES = {
     "colorectal": "COAD",
     "breast": "BRCA",
@@ -247,18 +245,9 @@ def thinning_table() -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def markdown(table: pd.DataFrame) -> str:
-    lines = [table.columns, ["---"] * table.shape[1], *table.to_numpy()]
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
-
-
 def main() -> None:
-    page = PAGE.read_text("utf-8")
     for make in (scope_table, untouched_table, mixing_table, host_table, thinning_table):
-        table, name = markdown(make()), make.__name__
-        print(table, end="\n\n", flush=True)
-        page = re.sub(rf"(?s)(<!-- {name} -->\n).*?(<!-- end -->)", rf"\g<1>{table}\n\g<2>", page)
-    PAGE.write_text(page, "utf-8")
+        publish("specimens.md", make.__name__, make())
 
 
 if __name__ == "__main__":
