@@ -2,8 +2,8 @@
 
 from argparse import Namespace
 from collections import Counter
+from collections.abc import Iterable
 
-import numpy as np
 import pandas as pd
 
 from cancersubtype_core.classify import classify
@@ -55,16 +55,19 @@ def _batches(source: str, column: str | None, expression: Expression) -> pd.Seri
     return found.iloc[:, 0]
 
 
-def tell_what_was_read(expression: Expression, model_genes: np.ndarray | None = None) -> None:
+def tell_what_was_read(expression: Expression, models: Iterable[Model] = ()) -> None:
     """Told once nothing can be refused any more, so that a refusal is the only message."""
-    for label, value in expression.facts(model_genes):
+    for label, value in expression.facts():
         tell(f"{label}: {value}")
+    for model in models:
+        label, value = expression.facts(model.genes)[-1]
+        tell(f"{label}: {value} for {model.card.name}")
     for note in expression.summary.notes:
         tell(f"Note: {note}")
 
 
 def tell_what_was_called(result: Result) -> None:
-    tell_what_was_read(result.expression, result.model.genes)
+    tell_what_was_read(result.expression, [step.model for step in result.steps])
     for column in ("model", "reference", "call"):
         counts = Counter(result.table[column]).most_common()
         tell(f"{column.capitalize()}: " + ", ".join(f"{name} ({n:,})" for name, n in counts))
