@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import streamlit as st
 
 from cancersubtype_core.errors import InputError
-from cancersubtype_ui.current import whole_expression
+from cancersubtype_ui.current import PATIENT_PAGE, whole_expression
 from cancersubtype_ui.display import guard
 from cancersubtype_ui.state import memo, visit
 from cancersubtype_ui.text import counted, escape
@@ -54,7 +54,13 @@ def clinical_table(samples: Iterable[str]) -> pd.DataFrame | None:
 
 
 def require_clinical(purpose: str) -> ClinicalMatch:
-    """The matched table under its chooser, or a request for one that ends the page."""
+    """The matched table under its chooser, or an empty state that ends the page."""
+    if whole_expression().values.shape[1] == 1:
+        with st.container(border=True):
+            st.subheader("This page needs a cohort", anchor=False)
+            st.write("It compares patients with each other, and this upload has one sample.")
+            st.page_link(PATIENT_PAGE, label="See it beside the model's reference cohort")
+        st.stop()
     match = clinical_match()
     if match is None:
         with st.container(border=True):

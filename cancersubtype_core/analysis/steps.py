@@ -24,6 +24,11 @@ def at_risk(curve: SurvivalCurve, months: np.ndarray) -> np.ndarray:
     return np.append(curve.at_risk, 0)[np.searchsorted(curve.time, months)]
 
 
+def surviving(curves: SurvivalCurves, months: float) -> dict[str, float]:
+    """Each group's share that is free of the event at `months`, or when its follow-up ends."""
+    return {curve.group: curve.survival[curve.time <= months][-1] for curve in curves.curves}
+
+
 def without_tails(curves: SurvivalCurves) -> SurvivalCurves:
     """The curves for as long as a fair share of the whole cohort was at risk."""
     times = np.unique(np.concatenate([curve.time for curve in curves.curves]))

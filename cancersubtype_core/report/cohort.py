@@ -48,7 +48,7 @@ def cohort_report(
         common_warnings={text: number for number, text in enumerate(common, 1)},
         limits=dict.fromkeys(limit for part in parts for limit in part.model.card.limits),
         methods=provenance.methods(parts),
-        citations=provenance.citations(parts),
+        citations=provenance.citations(parts, list(result.table.index)),
         record=provenance.record(result, parts, list(result.table.index)),
         command=command or provenance.command_line(result, clinical=clinical),
     )

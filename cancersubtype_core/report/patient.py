@@ -51,9 +51,9 @@ def patient_report(
             )
             for step in steps
         ],
-        limits=dict.fromkeys(limit for step in reversed(steps) for limit in step.model.card.limits),
+        limits=card.limits,
         methods=provenance.methods(steps),
-        citations=provenance.citations(steps),
+        citations=provenance.citations(steps, [sample]),
         record=provenance.record(result, steps, [sample]),
         command=command,
         **_evidence(part, sample),

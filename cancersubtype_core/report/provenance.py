@@ -34,6 +34,7 @@ _PPI_SOURCES = (
     "Network images: Chuang et al., Scientific Reports 2021;11.",
     "IntAct: del Toro et al., Nucleic Acids Research 2022;50:D648.",
 )
+MOST_COHORTS = 3  # validations that are named one by one; of more, the range is given
 MODES = {"builtin": "for a sample alone", "auto": "with a reference learned from a cohort"}
 
 
@@ -47,12 +48,14 @@ def methods(parts: Iterable[Result]) -> str:
     return " ".join([*sentences, rule])
 
 
-def citations(parts: Iterable[Result]) -> list[str]:
+def citations(parts: Iterable[Result], samples: list[str]) -> list[str]:
+    """The sources of the methods, the training data, and the classes of these samples."""
     sources: list[str] = []
     for part in parts:
         card = part.model.card
         sources += _PPI_SOURCES if _METHODS[card.method] == _PPI else _SPECTRUM_SOURCES
-        sources += [card.credit, *(subtype.source for subtype in card.classes)]
+        calls = set(part.table["call"].reindex(samples))
+        sources += [card.credit, *(each.source for each in card.classes if each.name in calls)]
     kept: list[str] = []
     for source in (source.rstrip(".") for source in sources):
         if source not in " ".join(kept):
@@ -73,6 +76,9 @@ def accuracy(card: Card, mode: str) -> str:
     if not shown:
         other = f" {accuracy(card, card.validation[0].mode)}" if card.validation else ""
         return f"Accuracy {MODES[mode]} has not been measured for this model.{other}"
+    if len(shown) > MOST_COHORTS:
+        worst, *_, best = sorted(validation.accuracy for validation in shown)
+        return f"Accuracy {MODES[mode]}: {worst:.0%} to {best:.0%} in {len(shown)} cohorts."
     return (
         f"Accuracy {MODES[mode]}, with its 95% interval: {'; '.join(map(_validation_text, shown))}."
     )
@@ -141,8 +147,8 @@ def _word(value: object) -> str:
 
 def _validation_text(validation: Validation) -> str:
     lower, upper = validation.accuracy_interval
-    where = "in" if validation.independent else "by cross-validation only, within"
+    where = f"in {validation.cohort}" if validation.independent else "by cross-validation only"
     return (
         f"{validation.accuracy:.0%} ({100 * lower:.0f}–{upper:.0%}) of {validation.samples:,} "
-        f"samples {where} {validation.cohort}"
+        f"samples {where}"
     )

@@ -3,15 +3,12 @@
 import pytest
 
 import cancersubtype_core as cs
+from cancersubtype_core.analysis.steps import surviving
 
 
 def cohort(shared, name, model):
     folder = shared / "data" / name
     return cs.classify(folder / "expression.parquet", model), folder / "samples.tsv"
-
-
-def at_five_years(curves):
-    return {curve.group: curve.survival[curve.time <= 60][-1] for curve in curves.curves}
 
 
 @pytest.fixture(scope="module")
@@ -21,7 +18,7 @@ def gse39582(shared):
 
 def test_cms4_has_the_worst_relapse_free_survival(gse39582):
     found = cs.survival(*gse39582, "rfs_months")
-    free = at_five_years(found.curves)
+    free = surviving(found.curves, 60)
     assert min(free, key=free.get) == "CMS4"
     assert found.log_rank_p < 0.01
     assert found.cox(baseline="CMS2").table.at[("Group", "CMS4"), "lower"] > 1
@@ -38,6 +35,6 @@ def test_cms1_goes_with_msi_and_braf(gse39582, column, category):
 def test_luma_does_better_than_lumb_her2_and_basal_by_network_and_by_centroid(shared, time):
     found = cs.survival(*cohort(shared, "breast/nki295", "breast"), time)
     for curves in (found.curves, found.centroid_curves):
-        free = at_five_years(curves)
+        free = surviving(curves, 60)
         assert free["LumA"] > max(free["LumB"], free["Her2"], free["Basal"])
         assert curves.log_rank_p < 0.001

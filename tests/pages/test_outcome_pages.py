@@ -99,10 +99,15 @@ def test_a_table_of_other_samples_gets_one_message(visitor, surest):
     assert "No column of the table names the samples" in error.value
 
 
-@pytest.mark.parametrize("samples", [1, 3])
-def test_a_few_samples_get_explanations_in_place_of_tests(visitor, surest, samples):
-    app = visitor("survival", samples=surest[:samples])
-    assert table(app, "median_months")["patients"].sum() == samples
+def test_one_sample_is_not_asked_for_a_clinical_table(open_app):
+    app = open_app("survival", "patient")
+    assert app.subheader[0].value == "This page needs a cohort"
+    assert not app.file_uploader
+
+
+def test_a_few_samples_get_explanations_in_place_of_tests(visitor, surest):
+    app = visitor("survival", samples=surest)
+    assert table(app, "median_months")["patients"].sum() == 3
     assert "nothing to compare" in app.info[0].value or "needs at least 5" in app.info[0].value
     app.switch_page("pages/associations.py").run()
     assert "at least 8 patients" in app.error[0].value
