@@ -1,4 +1,4 @@
-"""Choices that are still there after a visit to another tab or page."""
+"""Choices that outlast a visit to another tab or page, and content that waits for a click."""
 
 from collections.abc import Callable, Iterable, Sequence
 
@@ -22,3 +22,11 @@ def switch(label: str, options: Sequence[str], key: str, index: int = 0) -> str:
         key=key,
         persist_state="session",
     )
+
+
+def on_demand(label: str, key: str, draw: Callable[[], object]) -> None:
+    """An expander whose content is made only while it is open."""
+    expander = st.expander(label, key=key, on_change="rerun")
+    if expander.open:
+        with expander:
+            draw()

@@ -31,7 +31,7 @@ def _show(table: pd.DataFrame, name: str, title: str, options: dict[str, Any]) -
     """The CSV also has each row's identifier and the columns that the page leaves out."""
     number, text = st.column_config.NumberColumn, st.column_config.TextColumn
     columns = {
-        "title": text(title),
+        "title": text(title, width=300 if "collection" in table else None),
         "effect": number("Effect", format="%+.2f", help="The difference in standard deviations"),
         "r": number("r", format="%+.2f", help="Pearson's correlation"),
         **{column: number(format="%+.2f") for column in table if column.startswith("Feature ")},

@@ -9,6 +9,7 @@ from cancersubtype_core.figures.explanation import subtype_sets_bars
 from cancersubtype_core.figures.style import class_colours
 from cancersubtype_core.model import Model
 from cancersubtype_core.result import Result
+from cancersubtype_ui.controls import on_demand
 from cancersubtype_ui.display import guard, panels, show_figure
 from cancersubtype_ui.set_tables import show_sets
 from cancersubtype_ui.state import memo
@@ -35,8 +36,12 @@ def show_subtype_sets(result: Result, sample: str) -> None:
             "gene sets rise (colour) or fall (grey) with them. They describe the class, not this "
             "sample."
         )
-        with st.expander("Descriptions and sources"):
-            show_sets(pd.concat(sets.gene_sets for sets in views.values()), "subtype_gene_sets")
+        tables = [sets.gene_sets for sets in views.values()]
+        on_demand(
+            "Descriptions and sources",
+            "subtype_sets.sources",
+            lambda: show_sets(pd.concat(tables), "subtype_gene_sets"),
+        )
 
 
 def _views(model: Model, subtype: str) -> dict[str, SubtypeSets]:

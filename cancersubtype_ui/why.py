@@ -7,7 +7,7 @@ from cancersubtype_core.analysis.explanation import explain, leading_edge, walk
 from cancersubtype_core.figures.explanation import attribution_bars, running_sum_plot
 from cancersubtype_core.figures.style import class_colours
 from cancersubtype_core.result import Result
-from cancersubtype_ui.controls import switch
+from cancersubtype_ui.controls import on_demand, switch
 from cancersubtype_ui.display import panels, show_figure
 from cancersubtype_ui.pickers import pick_gene_set
 from cancersubtype_ui.set_tables import show_genes, show_set_source, show_sets
@@ -38,15 +38,19 @@ def show_why(result: Result, sample: str) -> None:
         "in this sample. The call rests on many more than these, and they show what the network "
         "uses, not what drives the tumour."
     )
-    with st.expander("Values, descriptions and sources"):
-        show_sets(sets, "attribution_gene_sets")
-        show_genes(found.genes, "attribution_genes")
-    one_set = st.expander(
-        "Running sum and leading edge of any gene set", key="why.walk", on_change="rerun"
+    on_demand(
+        "Values, descriptions and sources",
+        "why.values",
+        lambda: (
+            show_sets(sets, "attribution_gene_sets"),
+            show_genes(found.genes, "attribution_genes"),
+        ),
     )
-    if one_set.open:
-        with one_set:
-            _running_sum(result, sample, list(sets.index))
+    on_demand(
+        "Running sum and leading edge of any gene set",
+        "why.walk",
+        lambda: _running_sum(result, sample, list(sets.index)),
+    )
 
 
 def _running_sum(result: Result, sample: str, suggested: list[str]) -> None:

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from cancersubtype_core.analysis.comparison import FEWEST_PER_GROUP
 from cancersubtype_core.analysis.set_rankings import score_sets
 from cancersubtype_core.spectra.gene_sets import msigdb
 from cancersubtype_ui.current import require_result
@@ -37,6 +38,7 @@ show_tabs(
         "Heatmap": views.heatmap,
         "All scores": views.scores,
     },
+    first="All scores" if len(spectra.scores) < 2 * FEWEST_PER_GROUP else None,
 )
 
 with st.container(horizontal=True):

@@ -1,5 +1,6 @@
 """Maps of samples on principal components."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -12,7 +13,7 @@ from cancersubtype_core.figures.style import ACCENT, NEUTRAL, class_colours, new
 from cancersubtype_core.result import Result
 
 VECTOR_UP_TO = 3_000  # points; beyond that a browser needs WebGL to stay quick
-CROWDED_FROM = 300
+POINT_SIZES = ((20, 15.0), (300, 9.0), (math.inf, 6.0))  # pixels, for up to so many samples
 
 
 def sample_map(embedding: Embedding, colouring: Colouring, dimensions: int = 2) -> go.Figure:
@@ -22,8 +23,9 @@ def sample_map(embedding: Embedding, colouring: Colouring, dimensions: int = 2) 
     if embedding.reference is not None:
         by_class = colouring.colours if colouring.title == "Call" else None
         _add_reference(figure, embedding.reference, by_class or {}, dimensions)
-    size = (9 if len(points) < CROWDED_FROM else 6) * (1 if dimensions == 2 else 0.6)
-    outline = {"width": 0.5, "color": "white"}
+    size = next(size for most, size in POINT_SIZES if len(points) <= most)
+    size *= 1 if dimensions == 2 else 0.6
+    outline = {"width": size / 12, "color": "white"}
 
     def add(samples: pd.Index, marker: dict[str, Any], **trace: Any) -> None:
         figure.add_trace(
@@ -70,7 +72,7 @@ def reference_map(result: Result, sample: str) -> go.Figure:
 def layer_maps(embeddings: Mapping[str, Embedding], colouring: Colouring) -> go.Figure:
     """A small map for each titled embedding, two to a row."""
     rows = (len(embeddings) + 1) // 2
-    figure = new_figure(70 + 250 * rows, legend={"y": -0.02, "yanchor": "top"})
+    figure = new_figure(70 + 250 * rows, legend={"y": -0.02, "yanchor": "top"}, margin={"t": 34})
     titles = list(embeddings)
     figure.set_subplots(
         rows, 2, subplot_titles=titles, vertical_spacing=0.18 / rows, horizontal_spacing=0.04
@@ -90,7 +92,9 @@ def layer_maps(embeddings: Mapping[str, Embedding], colouring: Colouring) -> go.
             figure.add_trace(trace, place // 2 + 1, place % 2 + 1)
     bare = {"showticklabels": False, "showgrid": False, "zeroline": False}
     framed = bare | {"showline": True, "mirror": True, "linecolor": NEUTRAL}
-    return figure.update_xaxes(framed).update_yaxes(framed).update_annotations(font_size=12)
+    return (
+        figure.update_xaxes(framed).update_yaxes(framed).update_annotations(font_size=12, yshift=9)
+    )
 
 
 def silhouette_boxes(widths: pd.DataFrame) -> go.Figure:

@@ -14,7 +14,7 @@ from cancersubtype_core.figures.style import DIVERGING, NEUTRAL, SEQUENTIAL, new
 
 MOST_LABELS = 60  # rows or columns; more cannot be read, and show on hovering only
 SATURATED_AT = 2.5  # standard deviations
-TREE, BAR, ROW, GAP = 90, 16, 20, 4  # heights in pixels
+TREE, BAR, ROW, GAP, TALLEST = 90, 16, 20, 4, 760  # heights in pixels
 _BARE = {"showgrid": False, "zeroline": False, "ticks": "", "automargin": True}
 
 
@@ -29,7 +29,7 @@ def heatmap(
     values = values.loc[samples, feature_tree.order] if feature_tree else values.loc[samples]
     spread = values.std()
     z = ((values - values.mean()) / spread.where(spread > 0, 1)).to_numpy(np.float32).T
-    body = int(np.clip(ROW * len(z), 120, ROW * 30)) if len(z) > MOST_LABELS else ROW * len(z) + 40
+    body = min(ROW * len(z) + 40, TALLEST)
     height = body + (BAR + GAP) * len(bars) + GAP + (TREE if sample_tree else 0)
     legend = {"y": 1, "yanchor": "bottom", "groupclick": "toggleitem", "itemclick": False}
     figure = new_figure(

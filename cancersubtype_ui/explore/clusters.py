@@ -5,6 +5,7 @@ import streamlit as st
 
 from cancersubtype_core.analysis import clustering
 from cancersubtype_core.analysis.embedding import DEEP_FEATURES, SIGNATURE_GENES, in_call_order
+from cancersubtype_core.analysis.set_rankings import FEWEST_TO_CORRELATE
 from cancersubtype_core.figures.colouring import Colouring, by_column
 from cancersubtype_core.figures.heatmap import feature_correlations, heatmap
 from cancersubtype_core.result import Result
@@ -58,7 +59,7 @@ def show_heatmap(result: Result) -> None:
     download_table("Values", lambda: values, space.lower().replace(" ", "_"))
     if tree:
         _show_clusters(result, clusters)
-    if deep:
+    if deep and len(shown) >= FEWEST_TO_CORRELATE:
         with st.card("How the deep features go together", height="content"):
             show_figure(feature_correlations(shown, features), "feature_correlations")
 

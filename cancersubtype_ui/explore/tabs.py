@@ -11,9 +11,9 @@ from cancersubtype_ui.current import CLASSIFY_PAGE
 from cancersubtype_ui.text import counted, escape
 
 
-def show_tabs(key: str, views: Mapping[str, Callable[[], None]]) -> None:
+def show_tabs(key: str, views: Mapping[str, Callable[[], None]], first: str | None = None) -> None:
     """Only the open tab is computed. A small upload is no mistake, so a refusal is not an error."""
-    tabs = st.tabs(list(views), key=key, on_change="rerun")
+    tabs = st.tabs(list(views), default=first, key=key, on_change="rerun")
     for tab, view in zip(tabs, views.values(), strict=True):
         if tab.open:
             with tab:

@@ -75,6 +75,12 @@ def test_one_sample_is_shown_over_the_reference_cohort(open_planted):
     assert figure["data"][-1]["hovertext"][0].startswith("<b>&lt;script&gt;")
 
 
+def test_one_sample_opens_on_its_scores(open_planted):
+    app = open_planted("gene_sets", samples=1).text_input(key="sets.query").input(RAISED[0]).run()
+    [score] = app.dataframe[0].value[f"mean_{CLASSES[0]}"]
+    assert score == pytest.approx(planted_result(1).spectra[RAISED[0]].item())
+
+
 def test_the_map_is_coloured_by_a_gene_or_a_gene_set_in_any_space(open_planted):
     def scale(app):
         return figures(app)[0]["data"][0]["marker"]["colorbar"]["title"]["text"]
@@ -138,7 +144,9 @@ def test_a_patients_evidence_and_any_sets_leading_edge(with_sets):
     assert r"nearest: 20 \*\*Immune\*\*." in app.caption[0].value
     assert len(figures(app)) == (4 if with_sets else 3)
     app.session_state["why.walk"], app.session_state["why.query"] = True, "interferon gamma"
+    app.session_state["why.values"] = app.session_state["subtype_sets.sources"] = True
     app.run(timeout=60)
+    assert titles(app)[0] == "Interferon gamma response"
     assert set(app.dataframe[-1].value["entrez"]) < set(HALLMARKS.genes_of(RAISED[1]))
     assert len(app.dataframe[-1].value) > 50
 
