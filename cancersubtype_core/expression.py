@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import Self, cast
 
 import numpy as np
 import pandas as pd
@@ -86,9 +86,9 @@ def read_expression(
         return replace(
             read_expression(source.values.rename_axis("entrez"), scale=scale), digest=source.digest
         )
-    one = isinstance(source, str | os.PathLike | Upload | pd.DataFrame | pd.Series)
     gathering = Gathering(scale)
-    for each in [source] if one else source:
+    is_one = isinstance(source, str | os.PathLike | Upload | pd.DataFrame | pd.Series)
+    for each in cast(Iterable[Source], [source] if is_one else source):
         gathering.add(each)
     values, genes, summary = gathering.join()
     names = [name for file in summary.files for name in file.samples]

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from cancersubtype_core.errors import InputError
-from cancersubtype_core.profiles.samples import Samples, extract_samples
+from cancersubtype_core.profiles.samples import GeneIndex, Samples, extract_samples
 from cancersubtype_core.reading import limits, sample_names
 from cancersubtype_core.reading.formats import read_table
 from cancersubtype_core.reading.frames import read_frame, table_digest
@@ -46,6 +46,7 @@ class Gathering:
     skipped: list[InputError] = field(default_factory=list)
     digests: list[str] = field(default_factory=list)
     sample_count: int = 0
+    last_index: GeneIndex | None = None
 
     def add(self, source: Source) -> None:
         if isinstance(source, pd.DataFrame | pd.Series):
@@ -73,7 +74,8 @@ class Gathering:
         if sheet := sample_names.gdc_sample_sheet(table):
             self.sheet |= sheet
             return
-        content = extract_samples(table, self.scale)
+        self.last_index = GeneIndex.of(table, self.last_index)
+        content = extract_samples(self.last_index, self.scale)
         self.sample_count += len(content.names)
         limits.check_samples(self.sample_count)
         self.files.append(_File(path, name, len(self.digests), content))
@@ -126,7 +128,7 @@ def _stack(parts: list[Samples]) -> tuple[np.ndarray, np.ndarray]:
     """All samples over all genes; a gene that a file lacks is not measured in its samples."""
     if len(parts) == 1:
         return parts[0].values, parts[0].genes
-    genes = reduce(np.union1d, (part.genes for part in parts))
+    genes = reduce(np.union1d, {id(part.genes): part.genes for part in parts}.values())
     starts = np.cumsum([0, *(len(part.names) for part in parts)])
     limits.check_shape(len(genes), int(starts[-1]))
     values = np.full((starts[-1], len(genes)), np.nan, np.float32)

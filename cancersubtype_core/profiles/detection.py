@@ -104,11 +104,8 @@ def _centred(sample: Evidence) -> Scale | None:
         return Scale("centred")
     # Z-scores give every gene the same spread; log ratios mix quiet and lively genes.
     size, tail, follows_spread = sample.unevenness()
-    return _STATED[
-        "z-scores"
-        if size > MIN_Z_SIZE and tail + 2 * follows_spread < MAX_Z_UNEVENNESS
-        else "centred"
-    ]
+    is_even = size > MIN_Z_SIZE and tail + 2 * follows_spread < MAX_Z_UNEVENNESS
+    return _STATED["z-scores" if is_even else "centred"]
 
 
 def _is_linear(sample: Evidence) -> bool:
@@ -128,9 +125,8 @@ def _linear(sample: Evidence, probes: bool) -> Scale:
     if len(small) >= MIN_YARDSTICK:
         is_counts = _whole_share(small) > 0.5
     else:
-        skips_low_counts = (
-            sample.low == 0 and sample.ties > MIN_GENES and len(sample.values) > 2 * sample.ties
-        )
+        # Counts with many zeros, but not mostly zeros, would have ones and twos as well.
+        skips_low_counts = sample.low == 0 and MIN_GENES < sample.ties < len(sample.values) / 2
         is_counts = _whole_share(sample.ordered) == 1 and not skips_low_counts
     if is_counts:
         return Scale("counts")
@@ -155,8 +151,14 @@ def _logged(sample: Evidence, probes: bool, base: float | None) -> Scale:
         scale = _with_floor(base, floor)
         return replace(scale, unit="counts") if abs(step - 1) < 0.02 else scale
     base = base or _standardised_base(sample)
-    base = base or min(bases, key=lambda b: _misfit(sample, _with_floor(b, floor)))
-    return _with_floor(base, floor)
+    if base:
+        return _with_floor(base, floor)
+    misfits = {}
+    for scale in (_with_floor(base, floor) for base in bases):
+        misfits[scale] = _misfit(sample, scale)
+        if misfits[scale] < 0:  # the bases are too far apart for another to fit better
+            break
+    return min(misfits, key=misfits.__getitem__)
 
 
 def _floor(sample: Evidence) -> float | None:

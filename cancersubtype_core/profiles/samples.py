@@ -1,7 +1,8 @@
 """One table → its samples: Entrez genes, one value each, and the scale of those values."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -37,17 +38,35 @@ class Samples:
     notes: tuple[str, ...]
 
 
-def extract_samples(table: Table, stated_scale: str | None) -> Samples:
-    found = find_genes(table)
-    table = found.table
+@dataclass(frozen=True)
+class GeneIndex:
+    """All that follows from a table's identifiers, which many one-sample files often share."""
+
+    found: GeneRows
+    grouping: Grouping
+    typical: Typical
+    id_type: str
+    dropped: tuple[str, ...]
+
+    @classmethod
+    def of(cls, table: Table, previous: Self | None = None) -> Self:
+        if previous and previous.found.table.labels == table.labels:
+            return replace(previous, found=replace(previous.found, table=table))
+        found = find_genes(table)
+        grouping = Grouping.of(found.entrez)
+        typical = Typical.of(found.entrez[grouping.rows])
+        return cls(found, grouping, typical, found.id_type, tuple(found.dropped))
+
+
+def extract_samples(index: GeneIndex, stated_scale: str | None) -> Samples:
+    found, grouping, table = index.found, index.grouping, index.found.table
     chosen = sample_columns(table)
-    grouping = Grouping.of(found.entrez)
     usable, notes = _usable_columns(found, dict(zip(chosen.positions, chosen.names, strict=True)))
     check_samples(len(usable))
     other_data.check_sample_names(list(usable.values()))
     other_data.check_values(table.values, list(usable))
 
-    scales = _scales(found, grouping.rows, list(usable), stated_scale)
+    scales = _scales(index, list(usable), stated_scale)
     values = np.empty((len(usable), len(grouping.genes)), np.float32)
     mouse_share = [np.nan] * len(usable)
     for sample, (column, scale) in enumerate(zip(usable, scales, strict=True)):
@@ -67,9 +86,9 @@ def extract_samples(table: Table, stated_scale: str | None) -> Samples:
         genes=grouping.genes,
         values=values,
         scales=tuple(scales),
-        id_type=found.id_type,
+        id_type=index.id_type,
         matched=len(grouping.rows),
-        dropped=tuple(found.dropped),
+        dropped=index.dropped,
         mouse_share=mouse_share,
         notes=(*table.notes, *chosen.notes, *notes),
     )
@@ -81,17 +100,13 @@ def _column(table: Table, rows: np.ndarray, column: int) -> np.ndarray:
     return values
 
 
-def _scales(
-    found: GeneRows, rows: np.ndarray, columns: list[int], stated: str | None
-) -> list[Scale]:
-    samples = (_column(found.table, rows, column) for column in columns)
+def _scales(index: GeneIndex, columns: list[int], stated: str | None) -> list[Scale]:
+    rows, probes = index.grouping.rows, index.found.probes
+    samples = (_column(index.found.table, rows, column) for column in columns)
     if len(rows) < MIN_GENES:
-        typical = Typical.of(np.tile(found.entrez[rows], len(columns)))
-        return [detect_scale(np.concatenate(list(samples)), typical, found.probes, stated)] * len(
-            columns
-        )
-    typical = Typical.of(found.entrez[rows])
-    return reconcile([detect_scale(values, typical, found.probes, stated) for values in samples])
+        typical = index.typical.take(np.tile(np.arange(len(rows)), len(columns)))
+        return [detect_scale(np.concatenate(list(samples)), typical, probes, stated)] * len(columns)
+    return reconcile([detect_scale(values, index.typical, probes, stated) for values in samples])
 
 
 def _usable_columns(found: GeneRows, names: dict[int, str]) -> tuple[dict[int, str], list[str]]:

@@ -110,7 +110,9 @@ def _parse_plain(
         )
     except pa.ArrowInvalid:
         return np.full(len(text), np.nan, dtype), np.zeros(len(text), bool)
-    values = np.frombuffer(numbers.buffers()[1], dtype if decimal else np.int64, len(text))
+    values: np.ndarray = np.frombuffer(
+        numbers.buffers()[1], dtype if decimal else np.int64, len(text)
+    )
     values = values.astype(dtype)
     values[~plain] = np.nan
     return values, plain

@@ -184,6 +184,12 @@ def test_files_of_one_name_are_named_by_folder_and_lack_each_others_genes(tmp_pa
         np.testing.assert_array_equal(values, [[30, np.nan], [70, 90]])
 
 
+def test_files_may_list_the_same_genes_in_another_order():
+    contents = (b"TP53,70\nESR1,30\n", b"TP53,80\nESR1,20\n", b"ESR1,10\nTP53,90\n")
+    values = read_expression([Upload(f"p{n}", data) for n, data in enumerate(contents)]).values
+    assert values.loc[TP53].to_dict() == {"p0": 70, "p1": 80, "p2": 90}
+
+
 def test_other_tables_in_an_archive_are_left_out_with_a_note():
     expression = read_expression(zipped({"e.gct": GCT, "clinic.csv": "sample,age,sex\nS1,60,F\n"}))
     assert list(expression.values.columns) == ["S1"]
