@@ -1,4 +1,4 @@
-"""The server's time for each first change of a widget on Explore, Gene sets and Patient."""
+"""The server's time for each first change of a widget, page by page."""
 
 from collections.abc import Iterator
 from importlib import import_module
@@ -14,7 +14,7 @@ from cancersubtype_core.expression import Upload
 
 APP = Path(__file__).parents[1] / "app.py"
 WARM_UP = 30  # samples: enough for every tab to show all that it has
-# By page: each widget's key and its new value, in turn.
+# By page: each widget's key, without the digest that some end in, and its new value, in turn.
 CHANGES: dict[str, list[tuple[str, object]]] = {
     "explore": [
         ("map.colour", "Clinical: stage"),
@@ -43,6 +43,13 @@ CHANGES: dict[str, list[tuple[str, object]]] = {
         ("sets.tab", "Deep features"),
     ],
     "patient": [("why.sets", "The network's inputs"), ("why.walk", True)],
+    "survival": [
+        ("endpoint", "Relapse-free survival (rfs_months)"),
+        ("covariates", ["age", "stage"]),
+        ("survival.groups", "Gene set score, in thirds"),
+    ],
+    "associations": [("associations.column", "stage")],
+    "report": [("report.case_id", "A-17"), ("report.kind", "Whole cohort")],
 }
 
 
@@ -65,10 +72,15 @@ def _visit(inputs: Inputs, size: int) -> Iterator[tuple[str, Cost]]:
             app.switch_page(f"pages/{page}.py")
             chosen: dict[str, object] = {}
             for step, change in enumerate([None, *changes]):
-                chosen |= [change] if change else []
+                if change:
+                    chosen[_key(app, change[0])] = change[1]
                 for key, value in chosen.items():
                     app.session_state[key] = value
                 what = f"`{change[0]}` → {change[1]}" if change else "open"
                 yield f"{page} {step}: {what}", cost(app.run)
                 if app.exception:
                     raise RuntimeError(f"{page}, {what}: {app.exception[0].message}")
+
+
+def _key(app: AppTest, start: str) -> str:
+    return next((key for key in app.session_state if key.startswith(f"{start}.")), start)
