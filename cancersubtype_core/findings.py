@@ -8,16 +8,18 @@ import numpy as np
 import pandas as pd
 
 from cancersubtype_core.errors import InputError
+from cancersubtype_core.expression import Expression
 from cancersubtype_core.genes.table import symbols
 from cancersubtype_core.model import Model
 
 # A sample is scaled by its own genes' ranks, and fewer than this give no scale.
 MIN_GENES = 30
 LISTED_GENES = 25
+MAX_MOUSE_SHARE = 0.01  # human reads that stray onto a joint genome's mouse half stay below this
 
 
 class Findings:
-    """The first reason to withhold a call stands; warnings add up."""
+    """The first reason to withhold a call stands, unless a later one is `overriding`; warnings add up."""
 
     def __init__(self, screened: pd.DataFrame) -> None:
         self.table = screened.copy()
@@ -25,13 +27,15 @@ class Findings:
     def having(self, *statuses: str) -> np.ndarray:
         return self.table["status"].isin(statuses).to_numpy()
 
-    def withhold(self, rows: np.ndarray, status: str, reason: str | Iterable[str]) -> None:
+    def withhold(
+        self, rows: np.ndarray, status: str, reason: str | Iterable[str], overriding: bool = False
+    ) -> None:
         """`rows` is a mask; `reason` is one for all, or one for each of those rows."""
         table = self.table
         reasons = table["reason"].to_numpy(object, copy=True)
         reasons[rows] = reason if isinstance(reason, str) else list(reason)
         # Poor quality withholds only the call, so a reason to withhold more outranks it.
-        open_rows = self.having("called", "low_quality") | (status == "too_few_genes")
+        open_rows = self.having("called", "low_quality") | overriding
         table.loc[rows & open_rows, "reason"] = reasons[rows & open_rows]
         table.loc[rows & open_rows, "status"] = status
 
@@ -52,6 +56,17 @@ class Findings:
         return rows
 
 
+def check_species(findings: Findings, expression: Expression) -> None:
+    shares = pd.Series(expression.summary.mouse_share, dtype=float).reindex(findings.table.index)
+    grafted = (shares > MAX_MOUSE_SHARE).to_numpy()
+    reasons = (
+        f"Mouse genes carry {share:.0%} of its signal, as in a xenograft. Its stroma is then the "
+        "mouse's, while the model was trained on whole human tumours."
+        for share in shares[grafted]
+    )
+    findings.withhold(grafted, "out_of_scope", reasons, overriding=True)
+
+
 def check_coverage(
     findings: Findings, model: Model, fold_changes: np.ndarray, coverage: np.ndarray
 ) -> None:
@@ -66,7 +81,7 @@ def check_coverage(
             "or a panel with more of them; the Models page lists them all."
         )
     reasons = (_too_few(model, fold_changes[row], coverage[row]) for row in np.flatnonzero(few))
-    findings.withhold(few, "too_few_genes", reasons)
+    findings.withhold(few, "too_few_genes", reasons, overriding=True)
 
 
 def _too_few(model: Model, values: np.ndarray, coverage: float) -> str:

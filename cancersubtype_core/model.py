@@ -20,6 +20,8 @@ from cancersubtype_core.expression import Upload
 from cancersubtype_core.library import model_path, shipped_cards
 from cancersubtype_core.networks.calibration import Calibration
 from cancersubtype_core.networks.classifier import Classifier
+from cancersubtype_core.profiles.profile import Profile
+from cancersubtype_core.profiles.reference import Reference
 
 # Imported by name, so that a model loads its own kind of network only.
 _CLASSIFIERS = {
@@ -66,7 +68,7 @@ def load_model(source: ModelSource) -> Model:
     if isinstance(source, Model):
         return source
     if isinstance(source, Upload):
-        return _from_bytes(source.data)
+        return _tried(_from_bytes(source.data))
     if source in shipped_cards():
         return _shipped(str(source))
     if not Path(source).exists():
@@ -74,12 +76,32 @@ def load_model(source: ModelSource) -> Model:
             f"There is no model called {source}. Choose one of {', '.join(shipped_cards())}, "
             "or give the path of a model file."
         )
-    return _from_bytes(storage.read_file("model", Path(source)))
+    return _tried(_from_bytes(storage.read_file("model", Path(source))))
 
 
 @cache
 def _shipped(name: str) -> Model:
     return _from_bytes(model_path(name).read_bytes())
+
+
+def _tried(model: Model) -> Model:
+    """A file can be well-formed and its parts still not fit together; one made-up sample shows."""
+    try:
+        values = np.linspace(-1, 1, len(model.genes), dtype=np.float32)[None]
+        found = model.classifier.predict(
+            Profile(model.genes, values, np.array(["array"])), Reference(), "cpu"
+        )
+        fits = (
+            found.logits.shape == (1, len(model.card.classes))
+            and np.isfinite(model.calibration.probabilities(found.logits, found.doubt)).all()
+            and model.cohort.deep_features.shape
+            == (len(model.cohort.calls), found.deep_features.shape[1])
+        )
+    except (ValueError, IndexError, TypeError, RuntimeError) as error:
+        raise storage.damaged("model") from error
+    if not fits:
+        raise storage.damaged("model")
+    return model
 
 
 def _from_bytes(data: bytes) -> Model:

@@ -1,8 +1,9 @@
-"""Run a model over an upload, a few hundred samples at a time, keeping what later steps need."""
+"""Run a model over an upload, a chunk of samples at a time, keeping what later steps need."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -32,37 +33,46 @@ class Predictions:
     )  # a sketch of what biology leaves unexplained; zeros if the model cannot tell
     scatter: np.ndarray  # the mean square of that: how badly the sample fits its reference
 
-    def update(self, rows: np.ndarray, other: Predictions) -> None:
-        for field in fields(self):
-            getattr(self, field.name)[rows] = getattr(other, field.name)
 
+@dataclass(frozen=True)
+class Run:
+    expression: Expression
+    model: Model
+    device: str
 
-def predict(
-    expression: Expression,
-    rows: np.ndarray,
-    model: Model,
-    reference: Reference,
-    device: str,
-    into: Predictions | None = None,
-) -> Predictions:
-    """Predict the samples at `rows`, writing over those rows of `into` if it is given."""
-    for chunk in chunks(rows):
-        part = _predict(profile_of(expression, chunk, model), model, reference, device)
-        if into is None:
-            columns = (getattr(part, field.name) for field in fields(part))
-            count = len(expression.scales)
-            into = Predictions(*(np.empty((count, *c.shape[1:]), c.dtype) for c in columns))
-        into.update(chunk, part)
-    assert into is not None
-    return into
+    @cached_property
+    def centred(self) -> np.ndarray:
+        return np.array([scale.centred for scale in self.expression.scales])
+
+    def profile(self, rows: np.ndarray) -> Profile:
+        selected = self.expression.select(self.expression.values.columns[rows])
+        return Profile.of(selected, self.model.genes)
+
+    def predict_all(self) -> Predictions:
+        """Every sample alone, against the built-in reference."""
+        first, rest = np.split(np.arange(len(self.centred)), [CHUNK])
+        part = _predict(self.profile(first), self.model, Reference(), self.device)
+        # Room for all is made once: joining chunks would hold the fold changes twice.
+        found = Predictions(
+            *(np.empty((len(self.centred), *c.shape[1:]), c.dtype) for c in vars(part).values())
+        )
+        _write(found, first, part)
+        self.predict_again(found, rest, Reference())
+        return found
+
+    def predict_again(self, found: Predictions, rows: np.ndarray, reference: Reference) -> None:
+        """Write over these rows of `found`."""
+        for chunk in chunks(rows):
+            _write(found, chunk, _predict(self.profile(chunk), self.model, reference, self.device))
 
 
 def chunks(rows: np.ndarray) -> list[np.ndarray]:
     return [rows[start : start + CHUNK] for start in range(0, len(rows), CHUNK)]
 
 
-def profile_of(expression: Expression, rows: np.ndarray, model: Model) -> Profile:
-    return Profile.of(expression.select(expression.values.columns[rows]), model.genes)
+def _write(found: Predictions, rows: np.ndarray, part: Predictions) -> None:
+    for name, column in vars(part).items():
+        getattr(found, name)[rows] = column
 
 
 def _predict(profile: Profile, model: Model, reference: Reference, device: str) -> Predictions:

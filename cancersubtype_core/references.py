@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -11,10 +11,12 @@ import pandas as pd
 from cancersubtype_core import storage
 from cancersubtype_core.checks.batches import find_batches
 from cancersubtype_core.errors import InputError
-from cancersubtype_core.expression import Expression, Upload
+from cancersubtype_core.expression import Upload
+from cancersubtype_core.findings import Findings, check_coverage
 from cancersubtype_core.model import Model
-from cancersubtype_core.predictions import Predictions, profile_of
+from cancersubtype_core.predictions import Predictions, Run
 from cancersubtype_core.profiles.reference import Reference, load_reference
+from cancersubtype_core.reading.frames import cell_text
 
 ReferenceSource = Reference | Upload | str | os.PathLike[str]
 
@@ -22,6 +24,16 @@ MAX_TEACHERS = 500  # a gene's offset is known to within 5% of its spread by the
 # A sample fits a saved reference while its unexplained variance stays under this many times that
 # of the samples that made the reference, and not much above its own under the built-in one.
 MAX_SCATTER, MAX_OVER_BUILTIN = 3.0, 1.5
+
+
+@dataclass(frozen=True)
+class UsedReferences:
+    batches: np.ndarray  # per sample; empty text where the upload is one batch
+    names: np.ndarray  # per sample: its reference, in words
+    learned: dict[str, Reference]  # by batch, for those that do not use the built-in one
+
+    def of(self, batch: str) -> Reference:
+        return self.learned.get(batch, Reference())
 
 
 def resolve_reference(source: ReferenceSource, model: Model) -> Reference | None:
@@ -45,66 +57,89 @@ def resolve_reference(source: ReferenceSource, model: Model) -> Reference | None
     return replace(reference, name="saved")
 
 
-def misfits(
-    reference: Reference, centred: np.ndarray, scatter: np.ndarray, builtin_scatter: np.ndarray
-) -> np.ndarray:
-    """The samples that do not come from the platform on which `reference` was learned."""
+def apply_to_all(
+    run: Run, found: Predictions, findings: Findings, reference: Reference
+) -> UsedReferences:
+    """Measure every sample against one reference, and refuse those that do not fit a saved one."""
+    batches = np.full(len(run.centred), "", object)
+    if reference.gain is None:
+        return UsedReferences(batches, batches + reference.name, {})
+    builtin_scatter = found.scatter.copy()
+    run.predict_again(found, np.arange(len(batches)), reference)
+    check_coverage(findings, run.model, found.fold_changes, found.coverage)
     # The reference's gains scale the noise too, so compare on the sample's own scale.
-    assert reference.gain is not None
-    better_without = scatter / np.nanmean(reference.gain**2) > MAX_OVER_BUILTIN * builtin_scatter
-    return (
-        (centred != reference.centred)
-        | (scatter > MAX_SCATTER * reference.scatter)
-        | (better_without & ~centred)
+    unscaled = found.scatter / np.nanmean(reference.gain**2)
+    findings.withhold(
+        (run.centred != reference.centred)
+        | (found.scatter > MAX_SCATTER * reference.scatter)
+        | (~run.centred & (unscaled > MAX_OVER_BUILTIN * builtin_scatter)),
+        "out_of_scope",
+        "It does not fit the saved reference, so it seems to come from another platform or "
+        "pipeline than the samples that made it. Use the built-in reference, or its own cohort's.",
     )
+    return UsedReferences(batches, batches + _describe("", reference), {"": reference})
 
 
-def name_batches(
-    declared: pd.Series, centred: np.ndarray, platform: np.ndarray, kind: np.ndarray
-) -> np.ndarray:
-    """Each sample's batch: the declared one, split wherever its samples are not of one platform.
+def learn_by_batch(
+    run: Run,
+    found: Predictions,
+    findings: Findings,
+    declared: pd.Series | None,
+    overruled: np.ndarray,
+    repeats: np.ndarray,
+) -> UsedReferences:
+    """Learn a reference from each batch's sound, distinct tumours, and measure the batch by it."""
+    samples = run.expression.values.columns
+    scored, teaches = findings.having("called", "low_quality"), findings.having("called") & ~repeats
+    keys = pd.DataFrame(
+        {"declared": _declared(declared, samples), "centred": run.centred, "overruled": overruled}
+    )
+    batches = _name_batches(keys[scored], found.platform)
+    names, learned = np.full(len(samples), "builtin", object), {}
+    for batch in dict.fromkeys(batches[scored]):
+        members = scored & (batches == batch)
+        teachers = np.flatnonzero(members & teaches)
+        # Chosen by name, so that the order of a file's columns changes nothing.
+        teachers = teachers[samples[teachers].argsort()][:: len(teachers) // MAX_TEACHERS + 1]
+        if not len(teachers):
+            continue
+        reference = run.model.classifier.learn_reference(run.profile(teachers))
+        if reference.offset is None:
+            continue
+        run.predict_again(found, np.flatnonzero(members), reference)
+        # A sample pulls its own reference towards itself; a later one will not.
+        optimism = (len(teachers) + 1) / (len(teachers) - 1)
+        scatter = float(np.median(found.scatter[teachers])) * optimism
+        learned[batch] = replace(reference, model_digest=run.model.digest, scatter=scatter)
+        names[members] = _describe(batch, reference)
+    return UsedReferences(batches, names, learned)
 
-    `kind` sets apart samples that must not share a reference; those of kind -1 get no batch.
-    """
-    names = np.full(len(declared), "", object)
-    keys = pd.DataFrame({"declared": declared.to_numpy(), "centred": centred, "kind": kind})
-    for label, members in keys[kind >= 0].groupby("declared", sort=False):
-        found = [
-            rows[numbers == number]
-            for rows in (part.index.to_numpy() for _, part in members.groupby(["centred", "kind"]))
-            for numbers in [find_batches(platform[rows])]
-            for number in range(numbers.max() + 1)
-        ]
-        for number, rows in enumerate(sorted(found, key=min), start=1):
-            split = f"{label}, part {number}" if label else f"batch {number}"
-            names[rows] = label if len(found) == 1 else split
-    return names
 
-
-def declared_batches(batches: pd.Series | None, samples: pd.Index) -> pd.Series:
+def _declared(batches: pd.Series | None, samples: pd.Index) -> np.ndarray:
     if batches is None:
-        return pd.Series("", samples)
-    given = pd.Series(batches).dropna()
-    given = given[~given.index.duplicated()].rename(index=str).reindex(samples)
+        return np.full(len(samples), "", object)
+    given = pd.Series(batches).dropna().rename(index=str)
+    given = given[~given.index.duplicated()].map(cell_text).reindex(samples)
     if given.isna().all():
         raise InputError(
             "The batch column names none of the samples. Give one batch for each sample name."
         )
-    return given.astype(object).where(given.notna(), "no batch").astype(str)
+    return given.fillna("no batch").to_numpy(object)
 
 
-def learn_reference(expression: Expression, teachers: np.ndarray, model: Model) -> Reference:
-    if not len(teachers):
-        return Reference()
-    # Chosen by name, so that the order of a file's columns changes nothing.
-    teachers = teachers[expression.values.columns[teachers].argsort()]
-    teachers = teachers[:: (len(teachers) - 1) // MAX_TEACHERS + 1]
-    return model.classifier.learn_reference(profile_of(expression, teachers, model))
+def _name_batches(keys: pd.DataFrame, platform: np.ndarray) -> np.ndarray:
+    """Each declared batch, split by the other keys and wherever it is not of one platform."""
+    names = np.full(len(platform), "", object)
+    for label, members in keys.groupby("declared", sort=False):
+        parts = []
+        for _, alike in members.groupby(["centred", "overruled"]):
+            numbers = find_batches(platform[alike.index])
+            parts += [alike.index[numbers == number] for number in range(numbers.max() + 1)]
+        for number, rows in enumerate(sorted(parts, key=min), start=1):
+            split = f"{label}, part {number}" if label else f"batch {number}"
+            names[rows] = label if len(parts) == 1 else split
+    return names
 
 
-def finished(reference: Reference, model: Model, own: Predictions, rows: np.ndarray) -> Reference:
-    """A learned reference, tied to its model and knowing how well its own samples fit it."""
-    # A sample pulls its own reference towards itself; a later one will not.
-    optimism = (reference.samples + 1) / max(reference.samples - 1, 1)
-    scatter = float(np.median(own.scatter[rows])) * optimism
-    return replace(reference, model_digest=model.digest, scatter=scatter)
+def _describe(batch: str, reference: Reference) -> str:
+    return f"{reference.name} ({reference.samples} samples{batch and ' of '}{batch})"

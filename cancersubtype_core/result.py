@@ -59,12 +59,14 @@ class Result:
     @property
     def reference(self) -> Reference:
         """The reference that made the calls; `references` has one for each of several batches."""
-        if len(self.references) > 1:
+        every = (reference for step in self.steps for reference in step.references.values())
+        learned = [reference for reference in every if reference.offset is not None]
+        if len(learned) > 1:
             raise InputError(
-                f"This upload holds {len(self.references)} batches, each with its own reference. "
-                "Classify one batch alone to save its reference."
+                f"This upload holds {len(learned)} batches or cancers, each with its own "
+                "reference. Classify one of them alone to save its reference."
             )
-        return next(iter(self.references.values()))
+        return learned[0] if learned else Reference()
 
     @cached_property
     def spectra(self) -> pd.DataFrame:

@@ -4,6 +4,7 @@ import json
 import os
 import struct
 import tempfile
+import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -58,6 +59,7 @@ def pack(kind: str, content: object) -> bytes:
 
     described = msgspec.to_builtins(content, enc_hook=keep)
     header = {"format": FORMAT_VERSION, "kind": kind, "content": described}
+    header["checksum"] = _checksum(described, tensors)
     return safetensors.numpy.save(
         tensors, {METADATA_KEY: json.dumps(header, separators=(",", ":"))}
     )
@@ -78,7 +80,9 @@ def unpack(kind: str, data: bytes) -> Stored:
             f"This {kind} was saved by a newer CancerSubtype (format {header['format']}; this "
             f"version reads up to {FORMAT_VERSION}). Upgrade CancerSubtype to open it."
         )
-    if found != kind:
+    if found != kind or header.get("checksum", _checksum(content, tensors)) != _checksum(
+        content, tensors
+    ):
         raise damaged(kind)
     return Stored(kind, content, tensors)
 
@@ -109,6 +113,14 @@ def write_file(path: str | os.PathLike[str], data: bytes | Iterable[bytes]) -> N
             draft.replace(target)
     except OSError as error:
         raise InputError(f"{path} could not be written: {error.strerror}.") from error
+
+
+def _checksum(content: Any, tensors: dict[str, np.ndarray]) -> int:
+    """A changed byte among the weights would otherwise load, and give wrong calls."""
+    checksum = zlib.crc32(json.dumps(content).encode())
+    for key in sorted(tensors):
+        checksum = zlib.crc32(tensors[key].tobytes(), checksum)
+    return checksum
 
 
 def _check_size(kind: str, size: int) -> None:

@@ -85,7 +85,7 @@ def expressed_genes(profile: Profile) -> np.ndarray:
     """The genes worth modelling: measured in most samples, and not silent in nearly all."""
     measured = (~np.isnan(profile.log2)).mean(axis=0)
     detected = np.isfinite(profile.log2).mean(axis=0)
-    return profile.genes[(measured >= MIN_MEASURED) & (detected >= MIN_DETECTED)]
+    return profile.genes[(measured >= MIN_MEASURED) & (detected >= MIN_DETECTED)].astype(np.int32)
 
 
 def relative_levels(log2: np.ndarray) -> np.ndarray:

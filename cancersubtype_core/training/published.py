@@ -48,13 +48,15 @@ def fit_deepcc(cohort: Labelled, settings: Settings) -> PublishedClassifier:
     return PublishedClassifier(background, _inputs(genes, gene_sets), Perceptron.of(layers, "tanh"))
 
 
-def fit_deepcms(cohort: Labelled, settings: Settings) -> PublishedClassifier:
+def fit_deepcms(
+    cohort: Labelled, settings: Settings, best_sets: int = DEEPCMS_SETS
+) -> PublishedClassifier:
     background, genes, gene_sets, spectra = _spectra(cohort, settings)
     neighbours = min(SMOTE_NEIGHBOURS, np.bincount(cohort.codes).min() - 1)
     smote = SMOTE(k_neighbors=neighbours, random_state=settings.seed)
     spectra, balanced = smote.fit_resample(spectra, cohort.codes)
     # As published, though f_regression makes the choice depend on the order of the classes.
-    chosen = best(f_regression(spectra.astype(np.float64), balanced)[0], DEEPCMS_SETS)
+    chosen = best(f_regression(spectra.astype(np.float64), balanced)[0], best_sets)
 
     device = choose_device(settings.device)
     features, codes = _tensors(spectra[:, chosen], balanced, device)

@@ -2,6 +2,7 @@
 
 import tomllib
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -11,6 +12,7 @@ from cancersubtype_core.classify import classify
 from cancersubtype_core.genes.identifiers import to_entrez
 from cancersubtype_core.model import Model
 from cancersubtype_core.training.evaluation import Evaluation
+from cancersubtype_core.training.methods import method_named
 from cancersubtype_core.training.settings import Settings
 from cancersubtype_core.training.train import TrainingRun, run_training
 from cancersubtype_core.training.validate import evaluate
@@ -32,6 +34,7 @@ class Recipe:
     card: Card
     survival: Outcome
     validation: dict[str, str] = field(default_factory=dict)  # title → independent cohort
+    options: dict[str, int] = field(default_factory=dict)  # for the method's fitting function
     suspect_patients: tuple[str, ...] = ()
 
     def train(self, settings: Settings) -> TrainingRun:
@@ -45,6 +48,7 @@ class Recipe:
             endpoint=self.survival.endpoint,
             settings=settings,
             card=self.card,
+            fit=partial(method_named(self.card.method).fit, **self.options),
         )
 
     def validated(self, model: Model) -> Model:

@@ -1,0 +1,108 @@
+import pickle
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import safetensors.numpy
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import cancersubtype_core as cs
+from cancersubtype_core import storage
+from cancersubtype_core.expression import Upload
+from cancersubtype_core.library import model_path, shipped_cards
+from cancersubtype_core.resources import EXAMPLES
+
+KEPT = Path(__file__).parent / "data" / "format_1"
+SMALL = (KEPT / "model.safetensors").read_bytes()
+BUDGETS = {"colorectal": 6, "breast": 6, "tumour-type": 12}  # MiB; 3 for any other
+
+
+def opened(data):
+    return cs.load_model(Upload("model.safetensors", data))
+
+
+@pytest.mark.parametrize("reference", ["builtin", "saved"])
+def test_files_of_format_1_open_and_give_the_probabilities_that_they_gave(reference):
+    """These files were saved by the first release. Never write them again."""
+    expected = pd.read_csv(KEPT / f"{reference}.tsv", sep="\t", index_col=0)
+    result = cs.classify(
+        cs.read_expression(EXAMPLES / "breast_cohort.tsv.gz").select(expected.index),
+        KEPT / "model.safetensors",
+        reference=KEPT / "reference.safetensors" if reference == "saved" else reference,
+    )
+    assert np.allclose(result.probabilities, expected, atol=2e-3)
+    assert result.model.cohort.survival.curves
+
+
+@pytest.mark.parametrize("name", shipped_cards())
+def test_a_shipped_model_describes_itself_within_its_size_budget(name):
+    card = cs.load_model(name).card
+    assert card.name == name
+    assert card.credit and card.limits and card.validation
+    assert all(subtype.description and subtype.source for subtype in card.classes)
+    assert card.caveat or any(one.independent for one in card.validation)
+    assert model_path(name).stat().st_size <= BUDGETS.get(name, 3) * 2**20
+
+
+def test_an_unknown_name_lists_the_models():
+    with pytest.raises(cs.InputError, match=r"no model called colon\. .*colorectal"):
+        cs.load_model("colon")
+
+
+@settings(max_examples=40)
+@given(st.integers(0, len(SMALL) - 1), st.booleans())
+def test_a_cut_or_changed_file_is_refused_or_unharmed(position, cut):
+    changed = SMALL[:position] + bytes([SMALL[position] ^ 1]) + SMALL[position + 1 :]
+    try:
+        model = opened(SMALL[:position] if cut else changed)
+    except cs.InputError as refusal:
+        assert "damaged" in str(refusal) or "newer" in str(refusal)
+    else:
+        assert model.to_bytes() == opened(SMALL).to_bytes()
+
+
+def test_foreign_files_are_refused_and_run_no_code(tmp_path):
+    class Trap:
+        def __reduce__(self):
+            return (tmp_path / "ran").touch, ()
+
+    other_network = safetensors.numpy.save({"weight": np.ones(3)})
+    reference = (KEPT / "reference.safetensors").read_bytes()
+    for data in (pickle.dumps(Trap()), other_network, reference, b""):
+        with pytest.raises(cs.InputError, match="not a CancerSubtype model"):
+            opened(data)
+    assert not (tmp_path / "ran").exists()
+
+
+def test_a_model_whose_parts_do_not_fit_is_refused():
+    model = opened(SMALL)
+    fewer = replace(model.card, classes=model.card.classes[:-1])
+    with pytest.raises(cs.InputError, match="damaged"):
+        opened(replace(model, card=fewer).to_bytes())
+
+
+def test_a_newer_format_asks_for_an_upgrade():
+    with pytest.raises(cs.InputError, match="newer CancerSubtype"):
+        opened(SMALL.replace(rb"\"format\":1", rb"\"format\":9"))
+
+
+def test_an_oversized_file_is_refused_unread(tmp_path):
+    with (tmp_path / "huge").open("wb") as file:
+        file.truncate(storage.MAX_FILE_BYTES + 1)
+    with pytest.raises(cs.InputError, match="at most 1,024 MB"):
+        cs.load_model(tmp_path / "huge")
+
+
+def test_a_failed_write_leaves_the_old_file(tmp_path):
+    def full_disk():
+        yield b"half of a model"
+        raise OSError(28, "No space left on device")
+
+    (tmp_path / "model").write_bytes(SMALL)
+    with pytest.raises(cs.InputError, match="No space left"):
+        storage.write_file(tmp_path / "model", full_disk())
+    assert (tmp_path / "model").read_bytes() == SMALL
+    assert [path.name for path in tmp_path.iterdir()] == ["model"]

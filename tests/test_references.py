@@ -1,0 +1,97 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import cancersubtype_core as cs
+
+
+@pytest.fixture(scope="module")
+def arrays(colon_on_arrays):
+    return cs.classify(colon_on_arrays, "colorectal")
+
+
+@pytest.fixture(scope="module")
+def truth(colon):
+    """Confident calls on the training platform, under the names of the array samples."""
+    table = cs.classify(colon, "colorectal", reference="builtin").table
+    return table["call"][table["confidence"] > 0.9].add_suffix(" array")
+
+
+def test_a_cohort_learns_its_own_reference_and_says_so(arrays, truth):
+    assert arrays.table["reference"][truth.index].str.fullmatch(r"auto \(1\d\d samples\)").all()
+    assert (arrays.table["nearest"][truth.index] == truth).mean() >= 0.97
+
+
+def test_a_few_samples_use_the_built_in_reference(colon_on_arrays):
+    table = cs.classify(colon_on_arrays.iloc[:, :5], "colorectal").table
+    assert set(table["reference"]) == {"builtin"}
+
+
+@pytest.mark.parametrize("subtype", ["CMS1", "CMS2", "CMS4"])
+def test_a_file_of_one_subtype_keeps_it(colon_on_arrays, truth, subtype):
+    table = cs.classify(colon_on_arrays[truth.index[truth == subtype]], "colorectal").table
+    assert table["reference"].str.startswith("auto").any()
+    assert (table["nearest"] == subtype).mean() >= 0.9
+
+
+def test_the_order_of_samples_changes_nothing(arrays, colon_on_arrays):
+    backwards = cs.classify(colon_on_arrays.iloc[:, ::-1], "colorectal").probabilities
+    assert np.allclose(backwards[::-1], arrays.probabilities, atol=1e-3, equal_nan=True)
+
+
+def test_a_saved_reference_repeats_the_call_for_one_sample(arrays, colon_on_arrays, tmp_path):
+    arrays.reference.save(tmp_path / "lab.safetensors")
+    one = cs.classify(
+        colon_on_arrays.iloc[:, 3:4], "colorectal", reference=tmp_path / "lab.safetensors"
+    )
+    assert one.table["reference"].iloc[0].startswith("saved")
+    assert np.allclose(one.probabilities, arrays.probabilities.iloc[3:4], atol=1e-4)
+
+
+def test_a_sample_from_another_platform_does_not_fit_a_saved_reference(arrays, colon):
+    table = cs.classify(colon.iloc[:, :4], "colorectal", reference=arrays.reference).table
+    assert set(table["call"]) == {"Unclassified"}
+    assert table["reason"].str.contains("does not fit the saved reference").all()
+
+
+@pytest.mark.parametrize(("model", "cause"), [("breast", "another model"), ("auto", "one model")])
+def test_a_saved_reference_belongs_to_its_model(arrays, colon, model, cause):
+    with pytest.raises(cs.InputError, match=cause):
+        cs.classify(colon.iloc[:, :1], model, reference=arrays.reference)
+
+
+def test_undeclared_platforms_get_a_reference_each(arrays, colon, colon_on_arrays):
+    joined = cs.classify(pd.concat([colon_on_arrays, colon.iloc[:, :30]], axis=1), "colorectal")
+    scored = joined.findings[joined.probabilities.notna().all(axis=1)]
+    assert (scored["batch"].eq("batch 1") == scored.index.str.endswith("array")).all()
+    own = joined.probabilities.loc[colon_on_arrays.columns]
+    assert np.allclose(own, arrays.probabilities, atol=1e-3, equal_nan=True)
+    with pytest.raises(cs.InputError, match="2 batches"):
+        _ = joined.reference
+
+
+def test_declared_batches_get_a_reference_each(colon_on_arrays):
+    values = colon_on_arrays.iloc[:, :40]
+    sites = pd.Series(["north", "south"] * 20, values.columns)
+    result = cs.classify(values, "colorectal", batches=sites)
+    assert set(result.references) == {"north", "south"}
+    assert result.table["reference"].iloc[1].endswith("samples of south)")
+
+
+def test_replicates_are_flagged_and_do_not_pull_the_reference(arrays, colon_on_arrays, truth):
+    copies = colon_on_arrays[truth.index[truth == "CMS4"]].add_suffix(" again")
+    copies += np.random.default_rng(2).normal(0, 0.1, copies.shape)
+    result = cs.classify(pd.concat([colon_on_arrays, copies], axis=1), "colorectal")
+    twins = result.findings["duplicate_of"]
+    assert (twins[copies.columns] + " again" == copies.columns).all()
+    assert (twins[colon_on_arrays.columns] == "").all()
+    assert result.table["warnings"][copies.columns].str.contains("nearly identical").all()
+    own = result.probabilities.loc[colon_on_arrays.columns]
+    assert np.allclose(own, arrays.probabilities, atol=1e-3, equal_nan=True)
+
+
+def test_a_call_that_depends_on_the_reference_says_so(arrays, colon_on_arrays):
+    alone = cs.classify(colon_on_arrays, "colorectal", reference="builtin").table["nearest"]
+    warned = arrays.table["warnings"].str.contains("depends on the reference")
+    assert warned.any()
+    assert warned.equals(alone != arrays.table["nearest"])
