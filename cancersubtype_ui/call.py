@@ -12,6 +12,7 @@ from cancersubtype_core.result import Result
 from cancersubtype_ui.display import show_figure
 from cancersubtype_ui.text import escape
 
+TUMOUR_TYPE_PAGE = "pages/tumour_type.py"
 NO_CALL = {
     "low_confidence": "Low confidence",
     "out_of_scope": "Out of scope",
@@ -36,6 +37,12 @@ def show_call(result: Result, sample: str) -> None:
                 if result.parts and len(steps) == 1 and row["status"] == "called":
                     st.caption("No subtype model applies to this result, so it ends here.")
                 st.caption(escape(f"Model: {card.title}. Reference: {row['reference']}."))
+                if steps[0].model.card.finds_tumour_type:
+                    st.page_link(
+                        TUMOUR_TYPE_PAGE,
+                        label="How the tumour type was found",
+                        icon=":material/arrow_forward:",
+                    )
             if pd.notna(row["confidence"]):
                 show_figure(probability_bars(last, sample), "probabilities")
     if row["warnings"]:

@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING
 import streamlit as st
 
 from cancersubtype_core.card import Card
+from cancersubtype_core.errors import InputError
 from cancersubtype_core.library import AUTO, shipped_cards
+from cancersubtype_core.reading.limits import GIB, MAX_UPLOAD_BYTES
 from cancersubtype_ui.state import OWN, bound, visit
 from cancersubtype_ui.uploads import uploader
 
@@ -22,6 +24,11 @@ def expression_upload() -> None:
     def receive(files: tuple[Upload, ...]) -> None:
         now = visit()
         earlier = now.uploads if st.session_state.get(ADD_FILES) and not now.example else ()
+        if sum(len(file.data) for file in earlier + files) > MAX_UPLOAD_BYTES:
+            raise InputError(
+                f"Together these files are over {MAX_UPLOAD_BYTES // GIB} GB, the limit for one "
+                "visitor. Upload fewer of them, or use the command line."
+            )
         now.load(earlier + files)
 
     uploader(
@@ -67,7 +74,7 @@ def model_choice() -> None:
     titles = {name: model_title(name) for name in (AUTO, *model_cards())}
     st.selectbox(
         "Model",
-        titles,
+        list(titles),
         format_func=titles.__getitem__,
         help="Automatic needs a whole transcriptome. For a gene panel, log ratios or z-scores, "
         "choose the cancer yourself.",

@@ -1,5 +1,7 @@
 """The result for several samples: a summary and a table, both leading to each patient."""
 
+from typing import Any
+
 import pandas as pd
 import streamlit as st
 
@@ -77,7 +79,7 @@ def _summary(result: Result) -> None:
 def _calls(result: Result) -> None:
     table, colours = result.table, call_colours(result)
 
-    columns = {
+    columns: dict[str, Any] = {
         "sample": st.column_config.TextColumn("Sample", pinned=True),
         "tumour_type": "Tumour type",
         "call": st.column_config.MultiselectColumn(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING, NoReturn
 
 import streamlit as st
@@ -26,9 +27,9 @@ def whole_expression() -> Expression:
     """The upload as it was read, excluded samples and all."""
     from cancersubtype_core.expression import read_expression
 
-    now, scale = visit(), visit().scale or None
+    files, scale = visit().uploads, visit().scale or None
     with st.spinner("Reading the file…", show_time=True):
-        return memo("read", lambda: read_expression(now.uploads, scale=scale), scale, depth=1)
+        return memo("read", lambda: read_expression(files, scale=scale), files, scale, depth=1)
 
 
 def current_expression() -> Expression:
@@ -39,7 +40,7 @@ def current_expression() -> Expression:
     kept = [sample for sample in whole.values.columns if sample not in now.excluded]
     if not kept:
         raise InputError("Every sample is excluded. Bring some back under Options on Classify.")
-    return memo("kept", lambda: whole.select(kept), now.scale, now.excluded, depth=1)
+    return memo("kept", lambda: whole.select(kept), whole, now.excluded, depth=1)
 
 
 def current_result() -> Result:
@@ -50,18 +51,26 @@ def current_result() -> Result:
     model = now.own_model if now.model == OWN and now.own_model else now.model
     reference = now.own_reference if now.reference == OWN and now.own_reference else now.reference
     batches = _batches(expression)
+    run = partial(
+        classify, expression, model, reference=reference, batches=batches, anyway=now.anyway
+    )
+    key = (expression, model, reference, now.anyway, None if batches is None else tuple(batches))
 
-    def run() -> Result:
+    def first_run() -> Result:
         now.forget(keep=("read", "kept", "result"))
-        return classify(expression, model, reference=reference, batches=batches, anyway=now.anyway)
+        return run()
 
-    choices = (now.scale, now.excluded, model, reference, now.anyway)
+    def at(threshold: float) -> Result:
+        moved = result.with_threshold(threshold)
+        before, after = (one.steps[0].table["status"] == "called" for one in (result, moved))
+        # A tumour type that is called only now has not been through its subtype model.
+        return run(threshold=threshold) if result.parts and (after & ~before).any() else moved
+
     with st.spinner("Classifying…", show_time=True):
-        result = memo("result", run, *choices, None if batches is None else tuple(batches), depth=1)
-    threshold = now.threshold
-    if threshold is None:
-        return result
-    return memo("calls", lambda: result.with_threshold(threshold), result, threshold, depth=1)
+        result = memo("result", first_run, *key, depth=1)
+        if now.threshold is None:
+            return result
+        return memo("calls", partial(at, now.threshold), result, now.threshold, depth=1)
 
 
 def require_samples(purpose: str, *, labelled: bool = False) -> None:
@@ -97,10 +106,13 @@ def choose_part(result: Result) -> Result:
         # The subtype model with the most samples; the first part is the tumour type.
         now.part = max(list(parts)[1:] or parts, key=sizes.__getitem__)
     if len(parts) > 1:
+        titles = {
+            name: f"{escape(parts[name].model.card.title)} ({n:,})" for name, n in sizes.items()
+        }
         st.segmented_control(
             "Model to show",
-            list(parts),
-            format_func=lambda name: f"{escape(parts[name].model.card.title)} ({sizes[name]:,})",
+            list(titles),
+            format_func=titles.__getitem__,
             required=True,
             label_visibility="collapsed",
             **bound("part"),

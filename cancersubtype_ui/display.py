@@ -46,7 +46,7 @@ def panels(columns: int = 2) -> DeltaGenerator:
 
 def show_figure(figure: go.Figure, name: str, **options: Any) -> Any:
     """`name` is unique on the page and names the file; `options` go to `st.plotly_chart`."""
-    options.setdefault("key", f"figure.{name}")
+    options = {"key": f"figure.{name}", "alt": f"Figure: {name.replace('_', ' ')}"} | options
     with st.container(gap=None):
         selection = st.plotly_chart(figure, config=_PLOT_TOOLS, **options)
         # frame.js answers these buttons: the browser draws the file, at no cost to the server.

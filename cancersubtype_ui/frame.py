@@ -8,9 +8,9 @@ from streamlit.runtime.pages_manager import PagesManager
 
 from cancersubtype_core.device import describe_device
 from cancersubtype_ui.choices import model_title
-from cancersubtype_ui.expiry import end_when_abandoned
+from cancersubtype_ui.expiry import clear, end_when_abandoned
 from cancersubtype_ui.server import APP
-from cancersubtype_ui.state import clear, visit
+from cancersubtype_ui.state import visit
 from cancersubtype_ui.text import counted, escape
 from cancersubtype_ui.warm import wait_for_imports
 
@@ -52,7 +52,6 @@ def _loaded_data() -> None:
             "memory": describe_device(),
         }
         st.caption("  \n".join(f":material/{icon}: {escape(fact)}" for icon, fact in facts.items()))
-    if now.uploads or now.clinical or now.own_model or now.own_reference or now.training:
-        st.button(
-            "Clear my data", "clear", icon=":material/delete:", on_click=clear, width="stretch"
-        )
+    anything = now.uploads or now.clinical or now.own_model or now.own_reference or now.training
+    if anything and st.button("Clear my data", "clear", icon=":material/delete:", width="stretch"):
+        clear()

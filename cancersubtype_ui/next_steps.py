@@ -1,8 +1,11 @@
 """What can be done about samples that got no call, each with one click."""
 
+from collections.abc import Iterable
+
 import pandas as pd
 import streamlit as st
 
+from cancersubtype_core.card import Card
 from cancersubtype_core.library import AUTO, shipped_cards
 from cancersubtype_core.result import Result
 from cancersubtype_ui.choices import use_model
@@ -19,13 +22,22 @@ def offer_next_steps(result: Result, samples: list[str]) -> None:
         advice, models = _models_to_name(result, refused)
     else:
         advice, models = _likely_models(result, refused)
+    _offer(advice, models, anyway=(refused == "out_of_scope").any() and not visit().anyway)
+
+
+def offer_cancers() -> None:
+    """For an upload on which the tumour type cannot even be tried, such as a gene panel."""
+    _offer("The tumour type cannot be told from this upload. Choose the cancer:", _subtype_cards())
+
+
+def _offer(advice: str, models: Iterable[str], *, anyway: bool = False) -> None:
     with st.container(border=True):
         st.write(advice)
         with st.container(horizontal=True):
             for name in models:
                 title = shipped_cards()[name].title if name != AUTO else "Find the tumour type"
                 st.button(title, f"switch.{name}", on_click=use_model, args=(name,), type="primary")
-            if (refused == "out_of_scope").any() and not visit().anyway:
+            if anyway:
                 st.button(
                     "Classify anyway",
                     "anyway",
@@ -36,7 +48,7 @@ def offer_next_steps(result: Result, samples: list[str]) -> None:
 
 def _models_to_name(result: Result, refused: pd.Series) -> tuple[str, list[str]]:
     """The tumour type gave no answer, so only the visitor can say which cancer this is."""
-    cards = {name: card for name, card in shipped_cards().items() if not card.finds_tumour_type}
+    cards = _subtype_cards()
     scales = dict(zip(result.expression.values.columns, result.expression.scales, strict=True))
     which, reached = _which(result, len(refused)), set(result.model.card.class_names)
     if any(scales[sample].centred or why == "too_few_genes" for sample, why in refused.items()):
@@ -60,6 +72,10 @@ def _likely_models(result: Result, refused: pd.Series) -> tuple[str, list[str]]:
     )
     mixed = len(counts) > 1 or len(refused) < len(result.findings)
     return f"{guesses} Switch to:", [*counts.index, *[AUTO] * mixed]
+
+
+def _subtype_cards() -> dict[str, Card]:
+    return {name: card for name, card in shipped_cards().items() if not card.finds_tumour_type}
 
 
 def _which(result: Result, count: int) -> str:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Hashable
@@ -21,7 +20,6 @@ if TYPE_CHECKING:
     from cancersubtype_ui.training import Training
 
 VISIT = "visit"
-WATCHED = "watched"  # set once the end of this visit is being waited for
 OWN = "own"  # in place of a name: the model or reference that the visitor uploaded
 MEMO_DEPTH = 3  # values kept under one name: enough to go back and forth between choices
 
@@ -104,16 +102,6 @@ def memo(name: str, compute: Callable[[], T], *key: Hashable, depth: int = MEMO_
     if isinstance(value, InputError):
         raise InputError(str(value))
     return value
-
-
-def clear() -> None:
-    """Forget the visitor's files, results and choices."""
-    if training := visit().training:
-        training.cancel()
-    for key in set(st.session_state) - {WATCHED}:
-        del st.session_state[key]
-    release_uploader_bytes()
-    gc.collect()
 
 
 def release_uploader_bytes() -> None:

@@ -2,12 +2,13 @@
 
 import streamlit as st
 
+from cancersubtype_core.library import AUTO
 from cancersubtype_ui.choices import add_files_choice, expression_upload, model_choice, model_upload
 from cancersubtype_ui.current import current_result, whole_expression
 from cancersubtype_ui.display import guard
 from cancersubtype_ui.example_cards import example_cards, example_note
 from cancersubtype_ui.frame import RESEARCH_USE, page_header
-from cancersubtype_ui.state import visit
+from cancersubtype_ui.state import OWN, visit
 from cancersubtype_ui.text import escape
 from cancersubtype_ui.warm import fetch_plotting_code
 
@@ -38,16 +39,17 @@ if not visit().uploads:
 else:
     # These load pandas and plotly, which the first screen does without.
     from cancersubtype_ui.cohort import show_cohort
+    from cancersubtype_ui.next_steps import offer_cancers
     from cancersubtype_ui.options import options
     from cancersubtype_ui.patient import show_patient
     from cancersubtype_ui.what_was_read import what_was_read
 
-    panels = st.container(gap="xsmall")
+    details = st.container(gap="xsmall")
     expression = result = None
     with guard(stop=False):
         expression = whole_expression()
         result = current_result()
-    with panels:
+    with details:
         if expression:
             what_was_read(expression, result)
         options(expression)
@@ -57,3 +59,5 @@ else:
     elif result:
         st.header(escape(result.table.index[0]), anchor=False)
         show_patient(result, result.table.index[0])
+    elif expression and visit().model == AUTO and visit().reference != OWN:
+        offer_cancers()

@@ -3,7 +3,7 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from cancersubtype_core.figures.style import call_colours, class_colours, new_figure, plain
+from cancersubtype_core.figures.style import class_colours, new_figure, plain
 from cancersubtype_core.result import Result
 
 HEIGHT = 260
@@ -11,15 +11,14 @@ GAPS_UP_TO = 60  # samples; with more, gaps between the bars would hide the bars
 
 
 def call_counts(result: Result) -> go.Figure:
-    """How many samples got each call. With the model `auto`, these are the final calls."""
-    colours = call_colours(result)
-    counts = result.table["call"].value_counts().reindex(list(colours)).dropna().astype(int)
+    """How many samples got each call. `result` is that of one model."""
+    colours = class_colours(result.model.card)
+    counts = result.table["call"].value_counts().reindex(list(colours), fill_value=0)
     figure = new_figure(
         max(HEIGHT, 40 + 24 * len(counts)),
         bargap=0.35,
         xaxis={"visible": False, "range": [0, counts.max() * 1.35], "fixedrange": True},
-        # A short list keeps the bar width of a longer one.
-        yaxis={"type": "category", "range": [max(len(counts), 4) - 0.5, -0.5], "fixedrange": True},
+        yaxis={"type": "category", "autorange": "reversed", "fixedrange": True},
     )
     return figure.add_bar(
         x=counts.to_numpy(),

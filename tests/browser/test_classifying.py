@@ -49,7 +49,10 @@ def test_a_row_opens_its_patient_and_names_stay_text(new_page, server):
     second_row = {"x": 60, "y": 88}
     page.locator(".dvn-scroller").first.click(position=second_row, delay=100)
     expect(page.get_by_role("heading", level=1)).to_have_text("Patient")
-    expect(page.get_by_role("heading", level=2)).to_contain_text("**x** ![a](/a.png) :")
+    heading = page.get_by_role("heading", level=2).inner_text()
+    assert heading.replace("\N{WORD JOINER}", "") == names[1]
+    page.get_by_role("link", name="Classify").click()
+    expect(page.get_by_text("Click a row")).to_be_visible()  # and the old click is forgotten
 
     other.goto(f"{server}/patient")
     expect(other.get_by_text("No samples yet")).to_be_visible()

@@ -50,7 +50,8 @@ def test_probability_bars_show_every_class_in_its_colour_and_the_threshold(resul
 
 def test_call_counts_count_every_sample(result):
     (bars,) = call_counts(result).data
-    assert dict(zip(bars.y, bars.x, strict=True)) == result.table["call"].value_counts().to_dict()
+    assert list(bars.y) == [*result.model.card.class_names, UNCLASSIFIED]
+    assert list(bars.x) == [(result.table["call"] == call).sum() for call in bars.y]
 
 
 def test_a_column_of_the_stack_is_the_sample_at_that_place(result):

@@ -1,6 +1,8 @@
+import gc
 import re
 import subprocess
 import sys
+import weakref
 from pathlib import Path
 
 import pandas as pd
@@ -81,6 +83,22 @@ def test_the_wrong_model_names_the_cancer_and_switches_in_one_click(open_app, up
     assert steps(app)[0].startswith("CMS")
 
 
+def test_a_panel_that_tells_no_tumour_type_is_offered_the_subtype_models(open_app, upload, cohort):
+    app = open_app()
+    upload(app, as_file(cohort.iloc[:200]))
+    assert "Too few genes" in app.error[0].value
+    assert app.button(key="switch.testicular").label.startswith("Testicular")
+
+
+def test_more_than_the_limit_is_refused_and_the_last_upload_stays(open_app, upload, monkeypatch):
+    monkeypatch.setattr("cancersubtype_ui.choices.MAX_UPLOAD_BYTES", 5)
+    app = open_app()
+    upload(app, ("a.tsv", b"123"))
+    upload(app, ("b.tsv", b"123"), ("c.tsv", b"123"))
+    assert "the limit for one visitor" in app.error[0].value
+    assert [file.name for file in app.session_state["visit"].uploads] == ["a.tsv"]
+
+
 def test_a_sample_classified_anyway_is_marked(open_app, upload):
     app = open_app()
     choose(app, "model", "breast")
@@ -146,6 +164,9 @@ def test_choices_outlast_other_pages_and_go_on_clear(open_app, upload):
     before = steps(app)
     app.switch_page("pages/models.py").run().switch_page("pages/classify.py").run()
     assert (steps(app), app.selectbox(key="visit.model").value) == (before, "colorectal")
+    held = weakref.ref(*app.session_state["visit"].memos["read"].values.values())
     app.button(key="clear").click().run()
+    gc.collect()
+    assert held() is None
     visit = app.session_state["visit"]
     assert (steps(app), visit.uploads, visit.memos, visit.model) == ([], (), {}, "auto")
