@@ -120,6 +120,24 @@ def choose_part(result: Result) -> Result:
     return parts[now.part]
 
 
+def choose_patient(result: Result) -> str:
+    """A chooser of the sample that every page about one patient shows."""
+    now, calls = visit(), result.table["call"].to_dict()
+    samples = list(calls)
+    if now.patient is None or now.patient not in calls:
+        now.patient = samples[0]
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.selectbox(
+            "Sample", samples, format_func=lambda s: f"{s} · {calls[s]}", **bound("patient")
+        )
+        if len(samples) > 1:
+            for label, side, step in (("Previous", "left", -1), ("Next", "right", 1)):
+                neighbour = samples[(samples.index(now.patient) + step) % len(samples)]
+                move = partial(setattr, now, "patient", neighbour)
+                st.button(label, label, on_click=move, icon=f":material/chevron_{side}:")
+    return now.patient
+
+
 def open_patient(sample: str) -> NoReturn:
     """Go to this sample's page. Call it from the page's flow, not from a callback."""
     visit().patient = sample
