@@ -40,6 +40,7 @@ def score_sets(result: Result, gene_sets: GeneSets) -> Spectra:
     typical = fold_changes.iloc[:: len(samples) // TYPICAL_SAMPLES + 1]
     measured = typical.columns[typical.notna().mean() >= 0.5]
     scores = enrichment_scores(fold_changes.T, gene_sets)
+    scores.columns.name = "gene_set"
     return Spectra(gene_sets, scores, catalogue.describe(gene_sets, measured), measured)
 
 

@@ -64,7 +64,7 @@ def reference_map(result: Result, sample: str) -> go.Figure:
     x, y = point.iloc[0, :2]
     # The label points inwards, so that it never leaves the plot.
     shift = {"ax": -45 if x > 0 else 45, "ay": 40 if y > 0 else -40}
-    text = {"text": "<b>This sample</b>", "font": {"color": "white"}, "bgcolor": "#17232E"}
+    text = {"text": "<b>This sample</b>"} | _tag("#17232E")
     figure.add_annotation(x=x, y=y, arrowcolor=NEUTRAL, standoff=11, borderpad=3, **shift, **text)
     return figure
 
@@ -122,7 +122,7 @@ def _add_reference(
     reference: pd.DataFrame,
     colours: Mapping[str, str],
     dimensions: int,
-    opacity: float = 0.25,
+    opacity: float = 0.35,
 ) -> None:
     """Faint points that cannot be clicked, with each class's name at its middle."""
     classes = reference.groupby("call")
@@ -134,10 +134,16 @@ def _add_reference(
         )
     labels = [
         dict(zip("xyz"[:dimensions], middle, strict=False))
-        | {"text": f"<b>{plain(name)}</b>", "showarrow": False, "font": {"shadow": "auto"}}
+        | {"text": f"<b>{plain(name)}</b>", "showarrow": False}
+        | _tag("rgba(23, 35, 46, 0.6)")
         for name, middle in classes[list(AXES)].median().iterrows()
     ]
     (figure.layout if dimensions == 2 else figure.layout.scene).annotations = labels
+
+
+def _tag(background: str) -> dict[str, Any]:
+    """A label with colours of its own, legible over points on a light page and on a dark one."""
+    return {"font": {"color": "white"}, "bgcolor": background}
 
 
 def _points(points: pd.DataFrame, dimensions: int, webgl: bool = False, **trace: Any) -> dict:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 import streamlit as st
 
-from cancersubtype_core.analysis.comparison import SIGNIFICANT_FDR, compare_genes
+from cancersubtype_core.analysis.comparison import FEWEST_PER_GROUP, SIGNIFICANT_FDR, compare_genes
 from cancersubtype_core.analysis.embedding import placed
 from cancersubtype_core.analysis.set_rankings import compare_sets
 from cancersubtype_core.figures.comparison import volcano
@@ -96,7 +96,9 @@ def _all_groups(result: Result) -> dict[str, frozenset[str]]:
     for colouring in groupings(result).values():
         for name, _, members in colouring.groups(samples):
             groups.setdefault(f"{colouring.title}: {name}", frozenset(members))
-    return {name: group for name, group in groups.items() if group}
+    # Groups that are too small to compare go last, so that none of them is the default.
+    names = sorted(groups, key=lambda name: len(groups[name]) < FEWEST_PER_GROUP)
+    return {name: groups[name] for name in names if groups[name]}
 
 
 def _show_volcano(table: pd.DataFrame, titles: pd.Series, rows: str, axis_title: str) -> None:

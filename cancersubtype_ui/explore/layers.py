@@ -16,12 +16,13 @@ def show_layers(result: Result) -> None:
     choices, values = groupings(result), spaces(result)
     choice = menu("Groups", choices, "layers.groups")
     colouring = choices[choice]
-    widths = memo(
-        "silhouettes",
-        lambda: clustering.silhouettes(values, colouring.named_groups),
-        result,
-        colouring,
-    )
+    with st.spinner("Running the network's layers…", show_time=True):
+        widths = memo(
+            "silhouettes",
+            lambda: clustering.silhouettes(values, colouring.named_groups),
+            result,
+            colouring,
+        )
     summary = clustering.separation(widths)
     maps = {
         f"{name}, width {width:.2f}": embedded(result, name)

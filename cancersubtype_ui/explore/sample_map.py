@@ -24,9 +24,10 @@ def spaces(result: Result) -> Spaces:
 
 def embedded(result: Result, space: str) -> Embedding:
     values = spaces(result)
-    return memo(
-        "embedding", lambda: embedding.embed(values[space]), result, space, depth=len(values)
-    )
+    with st.spinner("Placing the samples…", show_time=True):
+        return memo(
+            "embedding", lambda: embedding.embed(values[space]), result, space, depth=len(values)
+        )
 
 
 def show_map(result: Result) -> None:

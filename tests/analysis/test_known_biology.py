@@ -1,4 +1,7 @@
-"""What the analyses find in real cohorts that the model was not trained on."""
+"""What the analyses find in a real cohort that the model was not trained on.
+
+With `-rP`, pytest shows the figures of docs/exploring.md.
+"""
 
 import pandas as pd
 import pytest
@@ -24,6 +27,7 @@ def gse17536(shared):
 def test_published_labels_lie_further_apart_in_deep_features_than_in_signature_genes(gse17536):
     result, labels = gse17536
     summary = clustering.separation(clustering.silhouettes(Spaces(result), labels))
+    print(summary)
     assert summary.at[DEEP_FEATURES, "width"] > summary.at["Signature genes", "width"] + 0.1
     assert summary.at[DEEP_FEATURES, "p"] < 0.001
 
@@ -32,6 +36,7 @@ def test_emt_is_the_top_hallmark_of_cms4_and_in_the_top_percent_of_pathways(gse1
     result, _ = gse17536
     spectra = set_rankings.score_sets(result, catalogue.pathways())
     markers = set_rankings.marker_sets(result, spectra)["CMS4"]
+    print(f"EMT ranks {markers.index.get_loc(EMT) + 1} of {len(markers)}")
     assert catalogue.search(markers, collections=["Hallmark"]).index[0] == EMT
     assert markers.index.get_loc(EMT) < len(markers) / 100
 
