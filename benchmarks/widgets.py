@@ -66,8 +66,8 @@ def _visit(inputs: Inputs, size: int) -> Iterator[tuple[str, Cost]]:
     visit.load((Upload(expression.name, expression.read_bytes()),))
     visit.model, visit.clinical = MODEL, Upload(clinical.name, clinical.read_bytes())
     app.run()
-    # From here on, classifying again is a fault.
-    with patch.object(import_module("cancersubtype_core.classify"), "classify", None):
+    fault = RuntimeError("a widget classified again")
+    with patch.object(import_module("cancersubtype_core.classify"), "classify", side_effect=fault):
         for page, changes in CHANGES.items():
             app.switch_page(f"pages/{page}.py")
             chosen: dict[str, object] = {}

@@ -32,9 +32,9 @@ def show_subtype_sets(result: Result, sample: str) -> None:
                     show_figure(figure, f"subtype_{heading.lower().replace(' ', '_')}")
         features = ", ".join(name.split()[-1] for name in sets.features.index)
         st.caption(
-            f"Deep features {features} set {escape(subtype)} apart in the reference cohort. These "
-            "gene sets rise (colour) or fall (grey) with them. They describe the class, not this "
-            "sample."
+            f"Deep features {features} most set {escape(subtype)} apart in the reference cohort. "
+            "These gene sets rise (colour) or fall (grey) with the combination of features that "
+            "does so best. They describe the class, not this sample."
         )
         tables = [sets.gene_sets for sets in views.values()]
         on_demand(

@@ -17,7 +17,8 @@ from cancersubtype_core.result import Result
 from cancersubtype_core.spectra.gene_sets import GeneSets
 from cancersubtype_core.spectra.scores import RunningSum, enrichment_scores, running_sum
 
-TELLING_FEATURES = 3  # deep features overlap so much that further ones name the same gene sets
+TELLING_FEATURES = 3  # named with their own correlations; further ones mostly repeat these
+RIDGE = 0.1  # deep features overlap; from 0.01 to 1 the rankings hardly change
 FEWEST_TUMOURS = 2  # on each side, for a correlation with a class
 
 
@@ -35,7 +36,7 @@ class Explanation:
 class SubtypeSets:
     subtype: str
     features: pd.Series  # r of each telling deep feature with being this subtype
-    gene_sets: pd.DataFrame  # title, r (signed towards the subtype) and each feature's own r
+    gene_sets: pd.DataFrame  # title, r with the combined features, and with each telling one
 
 
 def explain(result: Result, sample: str, subtype: str | None = None, rows: int = 10) -> Explanation:
@@ -68,8 +69,10 @@ def sets_of_subtype(
 ) -> SubtypeSets:
     """The gene sets that follow the deep features which set `subtype` apart, over the cohort.
 
-    A set's `r` is its mean correlation with those features, each weighted by its own correlation
-    with the subtype. Only `collections` are ranked, unless the model keeps no set of them.
+    The features are combined into one score by a ridge regression on being this subtype, since
+    each alone also follows other classes. With weights w and the features' correlation matrix C,
+    a set's r with that score is w·r / √(w·Cw). Only `collections` are ranked, unless the model
+    keeps no set of them.
     """
     cohort = model.cohort
     member = cohort.calls == _class_index(model, subtype)
@@ -77,12 +80,16 @@ def sets_of_subtype(
         raise InputError("The model's reference cohort has too few tumours of this class to say.")
     names = feature_names(cohort.deep_features.shape[1])
     features = pd.DataFrame(cohort.deep_features, columns=names, dtype=float)
-    telling = features.loc[:, features.std() > 0].corrwith(pd.Series(member, dtype=float))
-    telling = telling[telling.abs().nlargest(TELLING_FEATURES).index]
+    features = features.loc[:, features.std() > 0]
+    among, with_class = features.corr(), features.corrwith(pd.Series(member, dtype=float))
+    weights = pd.Series(
+        np.linalg.solve(among + RIDGE * np.eye(len(among)), with_class), among.index
+    )
+    telling = with_class[with_class.abs().nlargest(TELLING_FEATURES).index]
 
-    correlations = pd.DataFrame(cohort.correlations.T, list(cohort.gene_sets), names, dtype=float)
-    correlations = correlations[telling.index]
-    correlations.insert(0, "r", correlations @ telling / telling.abs().sum())
+    each = pd.DataFrame(cohort.correlations.T, list(cohort.gene_sets), names, dtype=float)
+    correlations = each[telling.index].copy()
+    correlations.insert(0, "r", each[weights.index] @ weights / np.sqrt(weights @ among @ weights))
     sets = catalogue.named(cohort.gene_sets, model.classifier.gene_sets)
     table = catalogue.describe(sets, model.genes)
     table = correlations.loc[table.index].join(table)

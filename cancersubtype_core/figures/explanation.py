@@ -27,7 +27,7 @@ def short(title: str) -> str:
 
 
 def subtype_sets_bars(sets: SubtypeSets, colour: str) -> go.Figure:
-    return _bars(sets.gene_sets, "r", colour, "Mean correlation (r)")
+    return _bars(sets.gene_sets, "r", colour, "Correlation (r)")
 
 
 def attribution_bars(table: pd.DataFrame, subtype: str, colour: str) -> go.Figure:

@@ -2,6 +2,7 @@
 
 import importlib
 import json
+from unittest.mock import Mock
 
 import pytest
 from streamlit.testing.v1 import AppTest
@@ -155,10 +156,11 @@ def test_excluding_a_group_classifies_the_rest_and_nothing_else_does(open_app, m
     def shown(app):
         return sum(len(trace["customdata"]) for trace in figures(app)[0]["data"])
 
+    refuse = Mock(side_effect=AssertionError("classified again"))
     app = open_app("explore", "cohort")
     before = shown(app)
     with monkeypatch.context() as patch:
-        patch.setattr(importlib.import_module("cancersubtype_core.classify"), "classify", None)
+        patch.setattr(importlib.import_module("cancersubtype_core.classify"), "classify", refuse)
         app.selectbox(key="map.colour").select("Clinical: stage")
         for tab in TABS["explore"][1]:
             assert figures(on_tab(app, "explore", tab))
