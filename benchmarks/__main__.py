@@ -1,22 +1,21 @@
 """Run the chosen sections, print each table and put it into docs/performance.md."""
 
-import re
 import tempfile
 from argparse import ArgumentParser
 from importlib import import_module
 from pathlib import Path
 
-import pandas as pd
-
 from benchmarks.inputs import Inputs
 from benchmarks.measuring import hardware
 from cancersubtype_core.device import choose_device
+from pretrained.recipes.tables import markdown, publish
 
 SECTIONS = (
     "spectra",
     "gpu",
     "start",
     "api",
+    "reading",
     "layouts",
     "cli",
     "training",
@@ -25,7 +24,6 @@ SECTIONS = (
     "serving",
 )
 SIZES = (1, 100, 1_000, 10_000)
-DOCUMENT = Path(__file__).parents[1] / "docs" / "performance.md"
 
 
 def main() -> None:
@@ -45,23 +43,11 @@ def main() -> None:
                 print("gpu: skipped, as there is no GPU\n")
                 continue
             table = import_module(f"benchmarks.{name}").measure(inputs)
-            text = f"{markdown(table)}\n\nMeasured on {hardware()}."
-            print(f"{name}\n{text}\n", flush=True)
-            if not options.print_only:
-                document = DOCUMENT.read_text(encoding="utf-8")
-                DOCUMENT.write_text(with_table(document, name, text), encoding="utf-8")
-
-
-def markdown(table: pd.DataFrame) -> str:
-    rows = [["", *table.columns], ["---"] + ["---:"] * table.shape[1]]
-    rows += table.fillna("").reset_index().to_numpy().tolist()
-    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
-
-
-def with_table(document: str, name: str, text: str) -> str:
-    """The document with `text` between the section's two marks."""
-    before, _, after = re.split(f"<!-- /?{name} -->", document)
-    return f"{before}<!-- {name} -->\n{text}\n<!-- /{name} -->{after}"
+            table = table.reset_index(names="")
+            if options.print_only:
+                print(f"{name}\n{markdown(table)}\n", flush=True)
+            else:
+                publish("performance.md", name, table, f"Measured on {hardware()}.")
 
 
 if __name__ == "__main__":

@@ -1,7 +1,5 @@
 """Each function of the API, in a new process for each size, once its libraries are loaded."""
 
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +7,7 @@ import pandas as pd
 
 import cancersubtype_core as cs
 from benchmarks.inputs import MODEL, Inputs
-from benchmarks.measuring import Cost, by_size, cost
+from benchmarks.measuring import Cost, by_size, cost, new_process
 from cancersubtype_core.analysis import clustering, embedding, explanation, set_rankings
 from cancersubtype_core.spectra.gene_sets import msigdb
 
@@ -19,7 +17,7 @@ WARM_UP = 30  # samples: enough for every feature to run
 def measure(inputs: Inputs) -> pd.DataFrame:
     costs = {}
     for size in inputs.sizes:
-        with ProcessPoolExecutor(1, get_context("spawn")) as process:
+        with new_process() as process:
             for count in (WARM_UP, size):
                 files = inputs.expression(count), inputs.clinical(count), inputs.folder / "output"
                 costs[size] = process.submit(_features, *files).result()
@@ -28,11 +26,10 @@ def measure(inputs: Inputs) -> pd.DataFrame:
 
 def _features(file: Path, clinical: Path, output: Path) -> dict[str, Cost]:
     kept: dict[str, Any] = {}
-    costs = {}
-    costs["`read_expression`"] = cost(lambda: kept.update(expression=cs.read_expression(file)))
-    costs["`classify`, `auto`"] = cost(lambda: cs.classify(kept["expression"]).table)
+    costs, expression = {}, cs.read_expression(file)
+    costs["`classify`, `auto`"] = cost(lambda: cs.classify(expression).table)
     costs[f"`classify`, `{MODEL}`"] = cost(
-        lambda: kept.update(result=cs.classify(kept["expression"], MODEL))
+        lambda: kept.update(result=cs.classify(expression, MODEL))
     )
     result = kept["result"]
     sample = embedding.placed(result)[0]

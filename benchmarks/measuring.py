@@ -8,9 +8,11 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Mapping
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
+from multiprocessing import get_context
 from pathlib import Path
 
 import pandas as pd
@@ -64,6 +66,11 @@ def cost(work: Callable[[], object], pid: int | None = None) -> Cost:
         done.set()
         watcher.join()
     return Cost(seconds, max(seen))
+
+
+def new_process() -> ProcessPoolExecutor:
+    """A process whose memory holds nothing of this one's."""
+    return ProcessPoolExecutor(1, get_context("spawn"))
 
 
 def command_cost(*arguments: object, repeats: int = 1) -> Cost:

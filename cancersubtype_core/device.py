@@ -20,11 +20,11 @@ def requested_device(name: str = "auto") -> str:
     return name
 
 
-def choose_device(name: str = "auto") -> str:
-    """Resolve a request to "cpu" or "cuda"."""
+def choose_device(name: str = "auto", *, small: bool = False) -> str:
+    """Resolve a request to "cpu" or "cuda". A `small` job would be done before a GPU started."""
     name = requested_device(name)
     if name == "auto":
-        return "cuda" if _has_gpu() else "cpu"
+        return "cuda" if not small and _has_gpu() else "cpu"
     if name == "cuda" and not _has_gpu():
         raise InputError(
             "The device 'cuda' was asked for, but PyTorch finds no NVIDIA GPU on this machine. "

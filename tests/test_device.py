@@ -26,6 +26,12 @@ def test_a_device_that_is_not_there_is_refused(monkeypatch, asked, message):
         device.choose_device(asked)
 
 
+def test_a_small_job_goes_to_the_gpu_only_on_request(monkeypatch):
+    monkeypatch.setattr(device, "_has_gpu", lambda: True)
+    monkeypatch.delenv(device.DEVICE_VARIABLE, raising=False)
+    assert [device.choose_device(name, small=True) for name in ("auto", "cuda")] == ["cpu", "cuda"]
+
+
 def test_the_cpu_is_described_by_its_cores(monkeypatch):
     monkeypatch.setattr(device, "cpu_cores", lambda: 8)
     assert device.describe_device("cpu") == "CPU, 8 cores"

@@ -7,7 +7,7 @@ from importlib import import_module
 
 from cancersubtype_core.cli.arguments import parser
 from cancersubtype_core.cli.output import tell
-from cancersubtype_core.device import DEVICE_VARIABLE, choose_device, requested_device
+from cancersubtype_core.device import DEVICE_VARIABLE, choose_device
 from cancersubtype_core.errors import InputError
 
 BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141  # the last two as a shell reports the signals
@@ -20,8 +20,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         if getattr(options, "device", None):
             os.environ[DEVICE_VARIABLE] = options.device
-        if requested_device() == "cuda":  # refuse now, not after reading a large file
-            choose_device()
+        choose_device(small=True)  # refuses a missing GPU now, not after reading a large file
         import_module(f"{__name__}.{options.command}").run(options)
     except InputError as error:
         tell(f"cancersubtype: {error}")
