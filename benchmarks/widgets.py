@@ -14,6 +14,7 @@ from cancersubtype_core.expression import Upload
 
 APP = Path(__file__).parents[1] / "app.py"
 WARM_UP = 30  # samples: enough for every tab to show all that it has
+LARGEST = 1_000  # samples; ten times as many would add minutes to the whole run
 # By page: each widget's key, without the digest that some end in, and its new value, in turn.
 CHANGES: dict[str, list[tuple[str, object]]] = {
     "explore": [
@@ -54,7 +55,7 @@ CHANGES: dict[str, list[tuple[str, object]]] = {
 
 
 def measure(inputs: Inputs) -> pd.DataFrame:
-    sizes = [size for size in inputs.sizes if size >= WARM_UP] or [WARM_UP]
+    sizes = [size for size in inputs.sizes if WARM_UP <= size <= LARGEST] or [WARM_UP]
     dict(_visit(inputs, WARM_UP))
     return by_size({size: dict(_visit(inputs, size)) for size in sizes})
 
