@@ -26,10 +26,8 @@ def flag_duplicates(findings: Findings, model: Model, found: Predictions) -> np.
     return first
 
 
-def flag_training_tumours(
-    findings: Findings, model: Model, found: Predictions, scored: np.ndarray
-) -> np.ndarray:
-    seen = scored & model.cohort.fingerprints.match(found.identity)
+def flag_training_tumours(findings: Findings, model: Model, found: Predictions) -> np.ndarray:
+    seen = model.cohort.fingerprints.match(found.identity)
     findings.warn(
         seen, "It matches a tumour that the model was trained on, so it is no test of it."
     )

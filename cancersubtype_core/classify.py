@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from cancersubtype_core import cautions, references
-from cancersubtype_core.device import choose_device
+from cancersubtype_core.device import choose_device, requested_device
 from cancersubtype_core.errors import InputError
 from cancersubtype_core.expression import Expression, Source, read_expression
 from cancersubtype_core.findings import Findings, check_coverage, check_species
@@ -20,7 +20,7 @@ from cancersubtype_core.profiles.reference import Reference
 from cancersubtype_core.references import ReferenceSource
 from cancersubtype_core.result import DEFAULT_THRESHOLD, Result
 
-MAX_DOUBT = 1.0  # beyond this, a score's error is larger than the differences between tumours
+MAX_DOUBT = 0.5  # beyond this, a score's error is as large as the differences between classes
 OVERRULED_DOUBT = 0.5  # out of scope, a sample's scores may be off by most of their own spread
 
 
@@ -41,8 +41,13 @@ def classify(
     sample alone), or a saved one. `batches` names each sample's batch; others are found anyway.
     `anyway` also calls samples that are out of the model's scope, and marks them.
     """
+    choose_device(device, small=True)  # a GPU that is not there is refused before any reading
     run = partial(
-        _classify, threshold=threshold, batches=batches, anyway=anyway, device=choose_device(device)
+        _classify,
+        threshold=threshold,
+        batches=batches,
+        anyway=anyway,
+        device=requested_device(device),
     )
     if model != AUTO:
         loaded = load_model(model)
@@ -71,7 +76,7 @@ def _classify(
     run = Run(expression, model, device)
     found = run.predict_all()
     alone = model.calibration.probabilities(found.logits, found.doubt)
-    alone[found.doubt > MAX_DOUBT] = np.nan
+    alone[run.centred & (found.doubt > MAX_DOUBT)] = np.nan
 
     screened = model.screening.assess(expression)
     findings = Findings(screened.findings)
@@ -90,16 +95,16 @@ def _classify(
         used = references.learn_by_batch(run, found, findings, batches, overruled, repeats)
     else:
         used = references.apply_to_all(run, found, findings, fixed)
-    _check_builtin(run, found, findings, used.names == "builtin")
+    _check_reference(run, found, findings, used.names == "builtin")
 
     doubt = found.doubt + OVERRULED_DOUBT * overruled
     probabilities = model.calibration.probabilities(found.logits, doubt)
-    scored = findings.having("called", "low_quality", "low_confidence")
+    scored = findings.having("called", "low_quality")
     probabilities[~scored] = found.deep_features[~scored] = np.nan
     cautions.flag_disagreement(findings, model, alone, probabilities)
     normal_content = screened.quality["normal_content"].where(scored).to_numpy()
     cautions.flag_admixture(findings, run, found, used, normal_content)
-    in_training = cautions.flag_training_tumours(findings, model, found, scored)
+    in_training = cautions.flag_training_tumours(findings, model, found)
 
     routes = {kind: card.name for card in shipped_cards().values() for kind in card.tumour_types}
     table = findings.table.assign(
@@ -123,8 +128,8 @@ def _classify(
     )
 
 
-def _check_builtin(run: Run, found: Predictions, findings: Findings, builtin: np.ndarray) -> None:
-    """Withhold the calls that the built-in reference cannot carry."""
+def _check_reference(run: Run, found: Predictions, findings: Findings, builtin: np.ndarray) -> None:
+    """Withhold the calls that their reference cannot carry."""
     findings.withhold(
         builtin & ~run.centred & run.model.card.trained_on_centred,
         "out_of_scope",
@@ -132,8 +137,9 @@ def _check_builtin(run: Run, found: Predictions, findings: Findings, builtin: np
         "absolute values alone. Upload the sample's whole cohort, or use a saved reference.",
     )
     findings.withhold(
-        builtin & run.centred & (found.doubt > MAX_DOUBT) & findings.having("called"),
-        "low_confidence",
-        "These are log ratios, and one sample does not show what it was compared with. Use the "
-        "reference auto on at least eight tumours of the same study, or that study's saved one.",
+        run.centred & (found.doubt > MAX_DOUBT),
+        "out_of_scope",
+        "Centred values (log ratios or z-scores) do not show what they were compared with. Only a "
+        "mix of subtypes from the same study does: classify such a cohort with the reference "
+        "auto, or use a reference saved from one.",
     )

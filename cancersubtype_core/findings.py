@@ -19,7 +19,7 @@ MAX_MOUSE_SHARE = 0.01  # human reads that stray onto a joint genome's mouse hal
 
 
 class Findings:
-    """The first reason to withhold a call stands, unless a later one is `overriding`; warnings add up."""
+    """The first reason to withhold a call stands, unless a later one overrides. Warnings add up."""
 
     def __init__(self, screened: pd.DataFrame) -> None:
         self.table = screened.copy()

@@ -113,7 +113,7 @@ def test_a_lone_sample_of_log_ratios_gets_no_call(colon_on_arrays):
     )
     ratios = colon_on_arrays.iloc[:, :1].sub(pool, axis=0)
     call = cs.classify(ratios, "colorectal", scale="centred").table.iloc[0]
-    assert (call["call"], call["status"]) == ("Unclassified", "low_confidence")
+    assert (call["call"], call["status"]) == ("Unclassified", "out_of_scope")
     assert "log ratios" in call["reason"]
 
 

@@ -19,6 +19,7 @@ from cancersubtype_core.device import choose_device
 Layer = tuple[Any, Any]  # weight (out × in) and bias, as numpy arrays or torch tensors
 Activation = Literal["tanh", "selu"]
 SELU_SCALE, SELU_ALPHA = 1.0507009873554805, 1.6732632423543772
+GPU_FROM = 10**9  # multiplications; fewer take the CPU less time than starting a GPU
 PATH_STEPS = 32  # integrated gradients sum to within 1% of the change in score by then
 
 
@@ -36,7 +37,7 @@ class Perceptron:
     def run(self, inputs: np.ndarray, device: str = "auto") -> list[np.ndarray]:
         """Each hidden layer's activations, then the logits."""
         inputs = inputs.astype(np.float32, copy=False)
-        if choose_device(device) == "cpu":
+        if choose_device(device, small=len(inputs) * self.weights[0].size < GPU_FROM) == "cpu":
             return forward(inputs, self._layers, self.activation, np)
         import torch
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -15,9 +16,10 @@ from cancersubtype_core.profiles.reference import Reference, mostly_measured
 MIN_BATCH = 8  # with fewer samples, their own biology outweighs what they show of the platform
 # What is left of a foreign platform's shift after the known effects are gone, in s.d. of the
 # discriminant scores. Even the training platform shifts a little from study to study.
-FOREIGN_SHIFT, OWN_SHIFT = 0.35, 0.1
+FOREIGN_SHIFT, OWN_SHIFT = 0.25, 0.1
 RATIO_SHIFT = 2.5  # log ratios to a reference RNA are shifted by that RNA's whole biology
 FOREIGN_MISFIT = 0.1  # log2²; at this misfit a platform counts as half foreign
+SELF_CENTRED = 0.25  # a random part of a larger centred cohort leaves about 1
 MAX_BOOST = 1.3  # more would turn a misjudged mix into confident calls
 GAIN_PRIOR = 20  # samples' worth of belief that a gene's gain is the platform's overall gain
 
@@ -39,7 +41,7 @@ class Normaliser:
         restored = self.factors.restore(residuals, self.geometry.readout)
         if reference.offset is not None:
             return restored, restored.lost + reference.doubt
-        return restored, restored.lost + self._shift(restored.misfit, profile.units) ** 2
+        return restored, restored.lost + _single_shift(restored.misfit, profile.units) ** 2
 
     def learn(self, profile: Profile) -> Reference:
         """Each gene's offset and gain on this batch's platform, allowing for its mix of classes."""
@@ -55,15 +57,20 @@ class Normaliser:
         # The overall gain comes from the genes that say least about class, so from any mix alike.
         neutral = usable & (between / within <= np.median((between / within)[usable]))
         overall = np.sqrt(within[neutral].sum() / max(variance[neutral].sum(), 1e-9))
-        unit = self._gain(variance, within + between, overall, len(profile)) if centred else 1
+        unit = self.scale.spread if (profile.units == "z-scores").mean() > 0.5 else overall
         # The mean shows the platform without the samples' own noise.
-        middle = self.factors.restore((mean * unit)[None])
-        about = self.factors.restore((residuals - mean) * (unit if centred else overall))
+        middle = self.factors.restore((mean * (unit if centred else 1))[None])
+        about = self.factors.restore((residuals - mean) * unit)
         scores = (middle.biology + about.biology) @ self.geometry.readout
-        sampling = self.factors.noise[usable].mean() / len(profile)
-        misfit = self._unexplained(middle, usable) - sampling
-        shift = self._shift(np.maximum([misfit], 0), profile.units[:1])[0]
-        mix = self.geometry.estimate(scores, shift if centred or self.scale.absolute else 100)
+        sampling = (about.leftover[:, usable] ** 2).mean() / len(profile)
+        unexplained = (middle.leftover[0, usable] ** 2).mean()
+        if centred:
+            shift = _centred_shift(unexplained, sampling)
+        else:
+            shift = _absolute_shift(max(unexplained - sampling / overall**2, 0))
+        mix = self.geometry.estimate(
+            scores, shift if centred or self.scale.absolute else 10 * RATIO_SHIFT
+        )
 
         expected = within + mix.shares @ means**2 - (mix.shares @ means) ** 2
         gain = self._gain(variance, expected, overall, len(profile))
@@ -75,22 +82,10 @@ class Normaliser:
         offset = (mean - biology / gain).astype(np.float32)
         return Reference("auto", "", len(profile), centred, offset, gain, mix.doubt)
 
-    def _unexplained(self, middle: Restored, usable: np.ndarray) -> float:
-        return float((middle.leftover[0, usable] ** 2).mean())
-
     @staticmethod
     def _gain(variance: np.ndarray, expected: np.ndarray, overall: float, count: int) -> np.ndarray:
         pooled = (count * variance * overall**2 + GAIN_PRIOR * expected) / (count + GAIN_PRIOR)
         return (overall * np.sqrt(expected / pooled)).astype(np.float32)
-
-    @staticmethod
-    def _shift(misfit: np.ndarray, units: np.ndarray) -> np.ndarray:
-        foreign = misfit / (misfit + FOREIGN_MISFIT)
-        return np.select(
-            [units == "z-scores", units == "centred"],
-            [FOREIGN_SHIFT, FOREIGN_SHIFT + (RATIO_SHIFT - FOREIGN_SHIFT) * foreign],
-            OWN_SHIFT + (FOREIGN_SHIFT - OWN_SHIFT) * foreign,
-        )
 
     def _rescale_centred(self, residuals: np.ndarray, profile: Profile) -> None:
         """Z-scores, or log ratios in any base → the training cohort's spread, sample by sample."""
@@ -101,3 +96,25 @@ class Normaliser:
                 residuals[row] *= np.linalg.norm(spread[seen]) / np.linalg.norm(
                     residuals[row, seen]
                 )
+
+
+def _foreignness(misfit: Any) -> Any:
+    return misfit / (misfit + FOREIGN_MISFIT)
+
+
+def _absolute_shift(misfit: Any) -> Any:
+    return OWN_SHIFT + (FOREIGN_SHIFT - OWN_SHIFT) * _foreignness(misfit)
+
+
+def _single_shift(misfit: np.ndarray, units: np.ndarray) -> np.ndarray:
+    ratios = FOREIGN_SHIFT + (RATIO_SHIFT - FOREIGN_SHIFT) * _foreignness(misfit)
+    kinds = [units == "z-scores", units == "centred"]
+    return np.select(kinds, [FOREIGN_SHIFT, ratios], _absolute_shift(misfit))
+
+
+def _centred_shift(unexplained: float, sampling: float) -> float:
+    """From the mean square of a centred batch's mean, and what sampling alone would leave in it."""
+    if unexplained < SELF_CENTRED * sampling:
+        return RATIO_SHIFT  # centred on itself: its mean is zero whatever its mix
+    foreign = _foreignness(max(unexplained - sampling, 0))
+    return OWN_SHIFT + (RATIO_SHIFT - OWN_SHIFT) * foreign**3

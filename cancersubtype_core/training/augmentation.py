@@ -19,7 +19,8 @@ READS_RANGE = (2e5, 2e7)
 # Half of the laboratories measure every gene; the rest keep a share in this range.
 KEPT_RANGE = (0.04, 1.0)
 MIN_KEPT = 100
-DILUTED, MOST_NORMAL = 0.2, 0.6  # past this share of normal tissue, a call is withheld anyway
+DILUTED = 0.1  # more steadies diluted specimens further, but costs accuracy on pure ones
+MOST_NORMAL = 0.6
 
 
 def simulate_laboratory(profile: Profile, scale: RankScale, random: np.random.Generator) -> Profile:

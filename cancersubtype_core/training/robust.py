@@ -13,9 +13,10 @@ from cancersubtype_core.profiles.reference import Reference
 from cancersubtype_core.spectra.scores import Scorer
 from cancersubtype_core.training.augmentation import dilute, simulate_laboratory
 from cancersubtype_core.training.folds import assign_folds
-from cancersubtype_core.training.network import choose_freedom, fit_network
+from cancersubtype_core.training.network import fit_network
 from cancersubtype_core.training.selection import best, f_statistics, usable_sets
 from cancersubtype_core.training.settings import Labelled, Progress, Settings
+from cancersubtype_core.training.teacher import choose_freedom
 
 FACTORS = 40  # more did no better on the training platform, and worse on others
 SAMPLES_PER_FACTOR = 8  # more factors than this allows are mostly noise
@@ -63,9 +64,9 @@ def fit_robust(cohort: Labelled, settings: Settings) -> RobustClassifier:
             biology[~held_out], cohort.codes[~held_out], scale, settings
         )
         splits.append((biology[:, columns] * weights, held_out))
-    freedom = choose_freedom(splits, cohort.codes)
+    freedom = choose_freedom(splits, cohort)
     network = fit_network(
-        clean, cohort.codes, np.vstack(simulated), np.concatenate(sources), freedom, settings
+        clean, cohort, np.vstack(simulated), np.concatenate(sources), freedom, settings
     )
     return RobustClassifier(normaliser, inputs, network)
 

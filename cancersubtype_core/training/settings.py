@@ -25,9 +25,16 @@ class Labelled:
     codes: np.ndarray  # per sample, its class as an index into `classes`
     classes: tuple[str, ...]
     groups: np.ndarray  # per sample, its patient as a number: a group is never split
+    # Per sample: a second-hand label. The default method is tested on these, but not taught.
+    doubtful: np.ndarray | None = None
+
+    @property
+    def certain(self) -> np.ndarray:
+        return np.ones(len(self.codes), bool) if self.doubtful is None else ~self.doubtful
 
     def take(self, rows: np.ndarray) -> "Labelled":
-        return Labelled(self.profile.take(rows), self.codes[rows], self.classes, self.groups[rows])
+        profile, doubtful = self.profile.take(rows), ~self.certain[rows]
+        return Labelled(profile, self.codes[rows], self.classes, self.groups[rows], doubtful)
 
 
 @dataclass(frozen=True)

@@ -73,13 +73,15 @@ def run_training(
     endpoint: str = "Survival",
     settings: Settings | None = None,
     card: Card | None = None,
+    doubtful: Iterable[str] = (),
     fit: Fit | None = None,
 ) -> TrainingRun:
     """Cross-validate `method` by patient, then fit it to all samples.
 
     `labels` is a Series by sample, or a table or its file with the labels in `column`. `patients`
     and `survival` (columns: months, then event) are indexed by sample. `card` describes the
-    classes, and `fit` stands in for the method's own fitting function.
+    classes, `doubtful` names samples whose labels are second-hand, and `fit` stands in for the
+    method's own fitting function.
     """
     fit, settings = fit or method_named(method).fit, settings or Settings()
     expression = read_expression(expression)
@@ -91,6 +93,7 @@ def run_training(
     expression = expression.select(labels.index)
     owners = match.patients if patients is None else _by_sample(patients, labels.index).iloc[:, 0]
     cohort, found_notes = assemble(expression, labels, card.class_names, owners)
+    cohort = replace(cohort, doubtful=labels.index.isin(doubtful))
     screening = fit_screening(expression, labels, card)
     settings = replace(settings, signature=card.signature, screening=screening)
 

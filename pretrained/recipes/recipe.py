@@ -34,6 +34,7 @@ class Recipe:
     card: Card
     survival: Outcome
     validation: dict[str, str] = field(default_factory=dict)  # title → independent cohort
+    doubtful: str = ""  # a query on the cohort's table, for labels that are second-hand
     options: dict[str, int] = field(default_factory=dict)  # for the method's fitting function
     suspect_patients: tuple[str, ...] = ()
 
@@ -48,6 +49,7 @@ class Recipe:
             endpoint=self.survival.endpoint,
             settings=settings,
             card=self.card,
+            doubtful=cohort.samples.query(self.doubtful).index if self.doubtful else (),
             fit=partial(method_named(self.card.method).fit, **self.options),
         )
 
