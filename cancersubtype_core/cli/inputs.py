@@ -70,7 +70,7 @@ def tell_what_was_called(result: Result) -> None:
     tell_what_was_read(result.expression, [step.model for step in result.steps])
     for column in ("model", "reference", "call"):
         counts = Counter(result.table[column]).most_common()
-        tell(f"{column.capitalize()}: " + ", ".join(f"{name} ({n:,})" for name, n in counts))
+        tell(f"{column.capitalize()}: " + ", ".join(f"{n:,} × {name}" for name, n in counts))
     if warned := (result.table["warnings"] != "").sum():
         tell(f"Samples with warnings: {warned:,}")
     for part in result.steps:
