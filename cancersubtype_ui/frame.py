@@ -1,6 +1,7 @@
 """What surrounds every page: the sidebar, the title and the research-use line."""
 
 import runpy
+from functools import cache
 from pathlib import Path
 
 import streamlit as st
@@ -24,10 +25,11 @@ def frame() -> None:
     wait_for_imports()
     st.logo(str(LOGO))
     st.html(HERE / "frame.css")
+    with st.container(key="script"):
+        st.html(_script(), unsafe_allow_javascript=True)
     with st.sidebar:
         _loaded_data()
         st.caption(RESEARCH_USE)
-        st.html(f"<script>{(HERE / 'frame.js').read_text()}</script>", unsafe_allow_javascript=True)
 
 
 def page_header(title: str, lead: str = "") -> None:
@@ -40,6 +42,14 @@ def page_header(title: str, lead: str = "") -> None:
     st.title(title, anchor=False)
     if lead:
         st.caption(lead)
+
+
+@cache
+def _script() -> str:
+    # The name of Streamlit's plotly.js holds a hash that changes with each release.
+    chunks = Path(st.__file__).parent.glob("static/static/js/PlotlyChart.*.js")
+    code = (HERE / "frame.js").read_text().replace("PLOTLY_CHUNK", next(chunks, Path()).name)
+    return f"<script>{code}</script>"
 
 
 def _loaded_data() -> None:

@@ -1,6 +1,7 @@
 """Load the libraries and the shipped models once for all visitors, behind the first screen."""
 
 import threading
+from dataclasses import dataclass, field
 from importlib import import_module
 
 import streamlit as st
@@ -9,31 +10,37 @@ from cancersubtype_core.examples import examples
 from cancersubtype_core.library import shipped_cards
 from cancersubtype_core.resources import EXAMPLES
 
+HEAD_START = 1  # seconds in which the server still sends the browser the first screen's code
+
+
+@dataclass(frozen=True)
+class _Imports:
+    running: threading.Lock = field(default_factory=threading.Lock)
+    needed: threading.Event = field(default_factory=threading.Event)
+
 
 @st.cache_resource(show_spinner=False)
-def _importing() -> threading.Lock:
-    return threading.Lock()
+def _imports() -> _Imports:
+    return _Imports()
 
 
 @st.cache_resource(show_spinner=False)
 def start_warming() -> None:
-    threading.Thread(target=_warm, args=(_importing(),), name="warm", daemon=True).start()
+    threading.Thread(target=_warm, args=(_imports(),), name="warm", daemon=True).start()
 
 
 def wait_for_imports() -> None:
     """Two threads that import one package at once can each be handed half of it."""
-    with _importing():
-        pass
+    imports = _imports()
+    if imports.running.locked():
+        imports.needed.set()
+        with imports.running:
+            pass
 
 
-def fetch_plotting_code() -> None:
-    """An unseen chart, so that the browser loads plotly.js while the visitor picks a file."""
-    with st.container(key="unseen"):
-        st.plotly_chart({"data": [{"type": "bar", "y": [1]}, {"type": "scatter", "y": [1]}]})
-
-
-def _warm(importing: threading.Lock) -> None:
-    with importing:
+def _warm(imports: _Imports) -> None:
+    with imports.running:
+        imports.needed.wait(HEAD_START)
         import_module("cancersubtype_ui.patient")
         from cancersubtype_core.analysis.catalogue import describe, hallmarks
         from cancersubtype_core.classify import classify

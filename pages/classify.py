@@ -10,7 +10,6 @@ from cancersubtype_ui.example_cards import example_cards, example_note
 from cancersubtype_ui.frame import RESEARCH_USE, page_header
 from cancersubtype_ui.state import OWN, visit
 from cancersubtype_ui.text import escape
-from cancersubtype_ui.warm import fetch_plotting_code
 
 page_header(
     "CancerSubtype",
@@ -35,7 +34,6 @@ if not visit().uploads:
         "Your files stay in the memory of the computer that runs this app. They are never written "
         "to disk or sent elsewhere, and go when you clear them or leave."
     )
-    fetch_plotting_code()
 else:
     # These load pandas and plotly, which the first screen does without.
     from cancersubtype_ui.cohort import show_cohort

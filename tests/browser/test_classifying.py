@@ -1,3 +1,6 @@
+import re
+from contextlib import suppress
+
 import pandas as pd
 from playwright.sync_api import expect
 
@@ -17,10 +20,24 @@ def download(page, button):
     return started.value.path()
 
 
+def click_second_row(page):
+    """The table is a canvas, which ignores a click that comes before it has drawn its rows."""
+    page.get_by_test_id("glide-cell-0-1").wait_for(state="attached")
+    table = page.locator(".dvn-scroller").first
+    table.scroll_into_view_if_needed()
+    for _ in range(10):
+        box = table.bounding_box()
+        page.mouse.click(box["x"] + 60, box["y"] + 88, delay=100)
+        with suppress(AssertionError):
+            expect(page).to_have_url(re.compile("/patient$"), timeout=5000)
+            return
+
+
 def test_an_uploaded_tumour_gets_its_whole_result(page, server):
     expected = classify(PATIENT)
     page.goto(server)
     expect(page.get_by_test_id("stMain")).to_contain_text("For research use only")
+    page.wait_for_function("window.Plotly")  # loaded ahead of the first chart
     upload(page, PATIENT)
 
     expect(page.locator(".step strong")).to_have_text(["COAD", expected.table["call"].iloc[0]])
@@ -46,8 +63,7 @@ def test_a_row_opens_its_patient_and_names_stay_text(new_page, server):
     saved = pd.read_csv(download(page, page.get_by_role("button", name="Calls")), index_col=0)
     assert list(saved.index) == [*names[:2], "'=1+1"]
 
-    second_row = {"x": 60, "y": 88}
-    page.locator(".dvn-scroller").first.click(position=second_row, delay=100)
+    click_second_row(page)
     expect(page.get_by_role("heading", level=1)).to_have_text("Patient")
     heading = page.get_by_role("heading", level=2).inner_text()
     assert heading.replace("\N{WORD JOINER}", "") == names[1]
