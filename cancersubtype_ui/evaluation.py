@@ -14,6 +14,7 @@ _HEADLINES = {
     "auc": "Macro AUC",
     "unclassified": "Unclassified",
 }
+_FORMATS = {"mcnemar_p": "%.2g"}
 _SPELLINGS = {
     "auc": "AUC",
     "mcnemar_p": "McNemar p",
@@ -51,7 +52,7 @@ def show_evaluation(evaluation: Evaluation) -> None:
 def show_measures(table: pd.DataFrame, name: str, index_width: int | None = None) -> None:
     """A table with readable headings and three decimals."""
     columns = {
-        column: st.column_config.NumberColumn(_heading(column), format="%.3f")
+        column: st.column_config.NumberColumn(_heading(column), format=_FORMATS.get(column, "%.3f"))
         if table[column].dtype.kind == "f"
         else _heading(column)
         for column in table

@@ -58,7 +58,7 @@ def test_the_example_patient_gets_both_steps_and_the_whole_result(open_app):
     result = classify(EXAMPLES / "colon_patient.tsv.gz")
     (row,) = result.table.itertuples()
     assert steps(app) == ["COAD", row.call]
-    assert not result.parts["colorectal"].findings["in_training"].any()  # as its card says
+    assert not any(step.findings["in_training"].any() for step in result.steps)  # as its card says
     assert any("historical cohort" in caption.value for caption in app.caption)
     assert len(app.get("plotly_chart")) >= 6
 
@@ -133,6 +133,19 @@ def test_the_options_reach_the_calls(open_app, upload, cohort):
     assert [call for (call,) in calls(app)["call"]] == list(expected["call"])
     app.multiselect(key="options.excluded").select(cohort.columns[0]).run()
     assert list(calls(app).index) == list(cohort.columns[1:])
+
+
+def test_a_batch_column_and_a_stated_scale_reach_the_result(open_app):
+    app = open_app(example="cohort")
+    choose(app, "model", "colorectal")
+    choose(app, "batch_column", "site")
+    (result,) = app.session_state["visit"].memos["result"].values.values()
+    clinical = pd.read_csv(EXAMPLES / "colorectal_clinical.tsv", sep="\t", index_col=0)
+    expected = classify(result.expression, "colorectal", batches=clinical["site"])
+    pd.testing.assert_frame_equal(result.table, expected.table)
+    assert calls(app)["reference"].str.contains("colon").any()
+    choose(app, "scale", "tpm")
+    assert app.expander[0].label.endswith("genes, TPM")
 
 
 def test_a_saved_reference_gives_one_sample_the_call_that_it_had_in_its_cohort(open_app, upload):
