@@ -144,8 +144,8 @@ def test_a_batch_column_and_a_stated_scale_reach_the_result(open_app):
     expected = classify(result.expression, "colorectal", batches=clinical["site"])
     pd.testing.assert_frame_equal(result.table, expected.table)
     assert calls(app)["reference"].str.contains("colon").any()
-    choose(app, "scale", "tpm")
-    assert app.expander[0].label.endswith("genes, TPM")
+    choose(app, "scale", "counts")
+    assert app.expander[0].label.endswith("counts")
 
 
 def test_a_saved_reference_gives_one_sample_the_call_that_it_had_in_its_cohort(open_app, upload):
