@@ -44,8 +44,9 @@ def score(tiles: Tiles, fold_changes: np.ndarray, device: str) -> np.ndarray:
         scores[batch] = found.copy_(walk(ranks, weights, members, starts)[:, lane_of_set]).numpy()
 
     if scores.size:
+        run(0)  # alone, so that the kernel compiles once
         with ThreadPoolExecutor(IN_FLIGHT) as pool:
-            list(pool.map(run, range(0, len(scores), BATCH)))
+            list(pool.map(run, range(BATCH, len(scores), BATCH)))
     return scores
 
 
