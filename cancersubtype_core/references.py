@@ -15,11 +15,13 @@ from cancersubtype_core.expression import Upload
 from cancersubtype_core.findings import Findings, check_coverage
 from cancersubtype_core.model import Model
 from cancersubtype_core.predictions import Predictions, Run
+from cancersubtype_core.profiles.normaliser import MIN_BATCH, SELF_CENTRED
 from cancersubtype_core.profiles.reference import Reference, load_reference
 from cancersubtype_core.reading.frames import cell_text
 
 ReferenceSource = Reference | Upload | str | os.PathLike[str]
 
+KEPT_GENES = 0.7  # a sample that would keep fewer of its genes is better off with `builtin`
 MAX_TEACHERS = 500  # a gene's offset is known to within 5% of its spread by then
 # A sample fits a saved reference while its unexplained variance stays under this many times that
 # of the samples that made the reference, and not much above its own under the built-in one.
@@ -98,6 +100,15 @@ def learn_by_batch(
     names, learned = np.full(len(samples), "builtin", object), {}
     for batch in dict.fromkeys(batches[scored]):
         members = scored & (batches == batch)
+        if _centred_on_themselves(run, np.flatnonzero(members)):
+            findings.withhold(
+                members,
+                "out_of_scope",
+                f"These {members.sum()} samples were centred on their own average, which leaves "
+                "only how they differ from one another. Upload the values from before centring.",
+            )
+            continue
+        members[members] = _share_genes(found.fold_changes, np.flatnonzero(members))
         teachers = np.flatnonzero(members & teaches)
         # Chosen by name, so that the order of a file's columns changes nothing.
         teachers = teachers[samples[teachers].argsort()][:: len(teachers) // MAX_TEACHERS + 1]
@@ -113,6 +124,22 @@ def learn_by_batch(
         learned[batch] = replace(reference, model_digest=run.model.digest, scatter=scatter)
         names[members] = _describe(batch, reference)
     return UsedReferences(batches, names, learned)
+
+
+def _centred_on_themselves(run: Run, rows: np.ndarray) -> bool:
+    """True for a batch too small to learn from, in which each gene's mean or median is zero."""
+    if not (1 < len(rows) < MIN_BATCH and run.centred[rows].all()):
+        return False
+    values = np.nan_to_num(run.profile(rows).log2)
+    middle = min(np.mean(values.mean(axis=0) ** 2), np.mean(np.median(values, axis=0) ** 2))
+    return bool(middle < SELF_CENTRED * np.mean(values**2) / len(rows))
+
+
+def _share_genes(fold_changes: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Which of a batch's samples would keep their genes: its reference knows only common ones."""
+    measured = np.array([~np.isnan(fold_changes[row]) for row in rows])
+    common = measured.sum(axis=0) >= len(rows) / 2
+    return np.count_nonzero(measured & common, axis=1) >= KEPT_GENES * measured.sum(axis=1)
 
 
 def _declared(batches: pd.Series | None, samples: pd.Index) -> np.ndarray:

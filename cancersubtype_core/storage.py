@@ -80,9 +80,7 @@ def unpack(kind: str, data: bytes) -> Stored:
             f"This {kind} was saved by a newer CancerSubtype (format {header['format']}; this "
             f"version reads up to {FORMAT_VERSION}). Upgrade CancerSubtype to open it."
         )
-    if found != kind or header.get("checksum", _checksum(content, tensors)) != _checksum(
-        content, tensors
-    ):
+    if found != kind or header.get("checksum") != _checksum(content, tensors):
         raise damaged(kind)
     return Stored(kind, content, tensors)
 

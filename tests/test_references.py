@@ -95,3 +95,18 @@ def test_a_call_that_depends_on_the_reference_says_so(arrays, colon_on_arrays):
     warned = arrays.table["warnings"].str.contains("depends on the reference")
     assert warned.any()
     assert warned.equals(alone != arrays.table["nearest"])
+
+
+def test_a_few_samples_centred_on_themselves_get_no_call(colon_on_arrays, truth):
+    alike = colon_on_arrays[truth.index[truth == "CMS4"][:4]].dropna()
+    centred = alike.sub(alike.mean(axis=1), axis=0).div(alike.std(axis=1), axis=0)
+    table = cs.classify(centred, "colorectal", scale="z-scores").table
+    assert set(table["call"]) == {"Unclassified"}
+    assert table["reason"].str.contains("centred on their own average").any()
+
+
+def test_samples_without_genes_in_common_are_each_called_alone(colon):
+    thirds = colon.iloc[:, :12].mask(np.arange(len(colon))[:, None] % 3 != np.arange(12) % 3)
+    together, alone = (cs.classify(thirds, "colorectal", reference=r) for r in ("auto", "builtin"))
+    assert together.table["nearest"].str.startswith("CMS").all()
+    assert together.table.equals(alone.table)

@@ -24,7 +24,11 @@ class Measure:
 
 MEASURED_HERE = {
     "depth": Measure("Reads", ",.0f", "Reads counted in genes; known only for a file of counts."),
-    "detected_genes": Measure("Genes detected", ",.0f", "Genes with a value above zero."),
+    "detected_genes": Measure(
+        "Genes detected",
+        ",.0f",
+        "Genes with a value above zero, of those that the training cohort measured.",
+    ),
     "dropout": Measure(
         "Dropout",
         ".1%",
@@ -49,9 +53,12 @@ MEASURES = {
 }
 
 
-def technical_quality(profile: Profile, depth: np.ndarray, steady: np.ndarray) -> pd.DataFrame:
+def technical_quality(
+    profile: Profile, depth: np.ndarray, steady: np.ndarray, known: np.ndarray
+) -> pd.DataFrame:
     """`profile` holds all of the file's genes; `steady` are those that every tissue expresses.
 
+    Detected genes are counted among the `known` ones, or a longer file would look better.
     A figure that the values cannot give (centred values, a small panel) is NaN.
     """
     measured = (~np.isnan(profile.log2)).sum(axis=1)
@@ -61,7 +68,7 @@ def technical_quality(profile: Profile, depth: np.ndarray, steady: np.ndarray) -
         {
             "depth": depth,
             "reads_per_gene": depth / measured.clip(1, CODING_GENES),
-            "detected_genes": np.isfinite(profile.log2).sum(axis=1),
+            "detected_genes": np.isfinite(profile.on(known).log2).sum(axis=1),
             "dropout": np.isneginf(expected).sum(axis=1)
             / np.where(listed >= MIN_STEADY_GENES, listed, np.nan),
             "top_share": np.where(

@@ -67,7 +67,7 @@ class Screening:
     def _measure(self, expression: Expression, rows: slice) -> pd.DataFrame:
         profile = Profile.of(expression, expression.values.index.to_numpy(), rows)
         scale = self.scale
-        quality = technical_quality(profile, _depth(expression, rows), self.steady)
+        quality = technical_quality(profile, _depth(expression, rows), self.steady, self.genes)
         # Centred values say nothing about abundance, so for these checks nothing was measured.
         absolute = profile.on(scale.genes).log2.copy()
         absolute[profile.centred] = np.nan

@@ -62,8 +62,10 @@ def reference_map(result: Result, sample: str) -> go.Figure:
         marker = {"size": size, "color": fill}
         figure.add_trace(_points(point, 2, marker=marker, showlegend=False, hoverinfo="skip"))
     x, y = point.iloc[0, :2]
-    # The label points inwards, so that it never leaves the plot.
-    shift = {"ax": -45 if x > 0 else 45, "ay": 40 if y > 0 else -40}
+    # The label points inwards, so that it stays in the plot, and away from the nearest class's.
+    tags = [(tag.x, tag.y) for tag in figure.layout.annotations]
+    _, tag_y = min(tags, key=lambda tag: (tag[0] - x) ** 2 + (tag[1] - y) ** 2, default=(0, 0))
+    shift = {"ax": -55 if x > 0 else 55, "ay": 30 if tag_y > y else -30}
     text = {"text": "<b>This sample</b>"} | _tag("#17232E")
     figure.add_annotation(x=x, y=y, arrowcolor=NEUTRAL, standoff=11, borderpad=3, **shift, **text)
     return figure

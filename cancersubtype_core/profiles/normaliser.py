@@ -57,7 +57,8 @@ class Normaliser:
         # The overall gain comes from the genes that say least about class, so from any mix alike.
         neutral = usable & (between / within <= np.median((between / within)[usable]))
         overall = np.sqrt(within[neutral].sum() / max(variance[neutral].sum(), 1e-9))
-        unit = self.scale.spread if (profile.units == "z-scores").mean() > 0.5 else overall
+        z_scored = (profile.units == "z-scores").mean() > 0.5
+        unit = self.scale.spread if z_scored else overall
         # The mean shows the platform without the samples' own noise.
         middle = self.factors.restore((mean * (unit if centred else 1))[None])
         about = self.factors.restore((residuals - mean) * unit)
@@ -66,11 +67,13 @@ class Normaliser:
         unexplained = (middle.leftover[0, usable] ** 2).mean()
         if centred:
             shift = _centred_shift(unexplained, sampling)
-        else:
+            if z_scored and shift < FOREIGN_SHIFT:
+                return Reference()  # standardised on a larger cohort, which says more than these
+        elif self.scale.absolute:
             shift = _absolute_shift(max(unexplained - sampling / overall**2, 0))
-        mix = self.geometry.estimate(
-            scores, shift if centred or self.scale.absolute else 10 * RATIO_SHIFT
-        )
+        else:
+            shift = 10 * RATIO_SHIFT  # the model knows no level, so the mean tells nothing
+        mix = self.geometry.estimate(scores, shift)
 
         expected = within + mix.shares @ means**2 - (mix.shares @ means) ** 2
         gain = self._gain(variance, expected, overall, len(profile))
@@ -78,7 +81,10 @@ class Normaliser:
         scores = self.factors.restore((residuals - mean) * gain).biology @ self.geometry.readout
         faint = self.geometry.variance(mix.shares) / max(scores.var(axis=0, ddof=1).sum(), 1e-9)
         gain *= np.clip(faint ** (0.5 * len(profile) / (len(profile) + GAIN_PRIOR)), 1, MAX_BOOST)
-        biology = np.linalg.lstsq(self.geometry.centres.T, mix.centre, rcond=1e-4)[0] @ means
+        # In a small batch, most of the mean's biology is its own samples', not the platform's.
+        biology = middle.biology[0] / (1 + len(profile) * shift**2)
+        missing = mix.centre - biology @ self.geometry.readout
+        biology = biology + np.linalg.lstsq(self.geometry.centres.T, missing, rcond=1e-4)[0] @ means
         offset = (mean - biology / gain).astype(np.float32)
         return Reference("auto", "", len(profile), centred, offset, gain, mix.doubt)
 

@@ -31,8 +31,9 @@ def fit_calibration(trials: Trials) -> Calibration:
         probabilities = Calibration(*np.exp(logs)).probabilities(trials.logits, doubt)
         return -weights @ (wanted * np.log(probabilities + 1e-12)).sum(axis=1)
 
-    logs = minimize(loss, [0.0, 1.0], bounds=np.log([TEMPERATURES, WIDENINGS])).x
-    return Calibration(*np.exp(logs).tolist(), least)
+    fitted = minimize(loss, [0.0, 1.0], bounds=np.log([TEMPERATURES, WIDENINGS]))
+    temperature, widening = np.exp(fitted.x).tolist()
+    return Calibration(temperature, widening, least)
 
 
 def cross_calibrated(trials: Trials) -> np.ndarray:

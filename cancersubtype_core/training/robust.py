@@ -29,12 +29,14 @@ PANEL_GENES, PANEL_SET_SIZE = 2000, 5  # few sets have ten genes on a panel smal
 LABORATORIES, SAMPLES_PER_LABORATORY = 40, 48
 
 
-def fit_robust(cohort: Labelled, settings: Settings) -> RobustClassifier:
+def fit_robust(
+    cohort: Labelled, settings: Settings, most_factors: int = FACTORS
+) -> RobustClassifier:
     settings.progress(Progress("Learning the cohort's scale", 0))
     profile = cohort.profile.on(expressed_genes(cohort.profile))
     scale = RankScale.fit(profile)
     residuals = scale.residuals(profile)
-    count = int(np.clip(len(profile) // SAMPLES_PER_FACTOR, len(cohort.classes), FACTORS))
+    count = int(np.clip(len(profile) // SAMPLES_PER_FACTOR, len(cohort.classes), most_factors))
     factors = FactorModel.fit(residuals, scale.spread, platform_directions(scale), count)
     biology = factors.restore(residuals).biology
 

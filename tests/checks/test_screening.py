@@ -177,7 +177,9 @@ def test_a_shallow_library_is_flagged_in_any_unit(reads, status, warned, scale):
     assert set(said) == {warned}
     depth = counts.sum() if scale == "counts" else np.nan
     np.testing.assert_allclose(found["depth"], depth)
-    np.testing.assert_array_equal(found["detected_genes"], (counts > 0).sum())
+    np.testing.assert_array_equal(
+        found["detected_genes"], (counts.reindex(colon_screening().genes) > 0).sum()
+    )
 
 
 def test_a_library_swamped_by_a_few_genes_is_warned_of():
