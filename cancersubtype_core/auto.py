@@ -4,8 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
-import pandas as pd
-
+from cancersubtype_core.errors import InputError
 from cancersubtype_core.expression import Expression
 from cancersubtype_core.library import shipped_cards
 from cancersubtype_core.model import Model, load_model
@@ -20,24 +19,33 @@ def tumour_type_model() -> str:
 def classify_auto(
     expression: Expression, classify_one: Callable[[Expression, Model], Result]
 ) -> Result:
-    """Each subtype model sees its own cancer's samples only, so it learns its reference from those."""
+    """A subtype model sees its own cancer's samples only, and learns its reference from those."""
     first = classify_one(expression, load_model(tumour_type_model()))
-    types, parts = first.table, {first.model.card.name: first}
-    waiting = types["call"]
+    waiting, subtyped = first.table["call"], {}
     for name, card in shipped_cards().items():
         own = waiting.isin(card.tumour_types)
-        if own.any():
-            part = classify_one(expression.select(waiting.index[own]), load_model(name))
-            parts[name], waiting = _with_warnings(part, types["warnings"]), waiting[~own]
-    return replace(first, parts=parts)
+        samples, waiting = waiting.index[own], waiting[~own]
+        if samples.empty:
+            continue
+        try:
+            subtyped[name] = _after(
+                first, classify_one(expression.select(samples), load_model(name))
+            )
+        except InputError as refusal:  # too few of its genes: the tumour types still stand
+            warnings = first.findings["warnings"].copy()
+            warnings[samples] = (warnings[samples] + f" No subtype. {refusal}").str.strip()
+            first = replace(first, findings=first.findings.assign(warnings=warnings))
+    return replace(first, parts={first.model.card.name: first} | subtyped)
 
 
-def _with_warnings(result: Result, earlier: pd.Series) -> Result:
+def _after(first: Result, second: Result) -> Result:
     """A doubt about the tumour type is a doubt about its subtype too."""
-    warnings = [
-        _joined(earlier[sample], own) for sample, own in result.findings["warnings"].items()
-    ]
-    return replace(result, findings=result.findings.assign(warnings=warnings))
+    findings, samples = second.findings, second.findings.index
+    carried = findings.assign(
+        warnings=list(map(_joined, first.table.loc[samples, "warnings"], findings["warnings"])),
+        overruled=findings["overruled"] | first.findings.loc[samples, "overruled"],
+    )
+    return replace(second, findings=carried)
 
 
 def _joined(earlier: str, own: str) -> str:

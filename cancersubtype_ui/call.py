@@ -21,7 +21,7 @@ NO_CALL = {
 }
 
 
-def show_call(result: Result, sample: str) -> None:
+def show_call(result: Result, sample: str, *, link: bool = True) -> None:
     """With the model `auto`, both steps are shown, and the last one is explained."""
     steps = list(dict.fromkeys([result.steps[0], result.part_of(sample)]))
     last, row = steps[-1], result.table.loc[sample]
@@ -37,7 +37,7 @@ def show_call(result: Result, sample: str) -> None:
                 if result.parts and len(steps) == 1 and row["status"] == "called":
                     st.caption("No subtype model applies to this result, so it ends here.")
                 st.caption(escape(f"Model: {card.title}. Reference: {row['reference']}."))
-                if steps[0].model.card.finds_tumour_type:
+                if link and steps[0].model.card.finds_tumour_type:
                     st.page_link(
                         TUMOUR_TYPE_PAGE,
                         label="How the tumour type was found",

@@ -24,16 +24,15 @@ class Layout:
 
     members: np.ndarray  # the genes of the subnetwork
     cells: np.ndarray  # per member: row · SIDE + column
-    edges: np.ndarray  # interactions × 2 genes
 
     @property
     def shares(self) -> np.ndarray:
         """Per member, its share of its cell."""
         return (1 / np.bincount(self.cells)[self.cells]).astype(np.float32)
 
-    def draw(self, values: np.ndarray, empty: float = 0.0) -> np.ndarray:
+    def draw(self, values: np.ndarray) -> np.ndarray:
         """Samples × genes → samples × SIDE × SIDE, the genes of one cell averaged."""
-        images = np.full((len(values), SIDE * SIDE), empty, np.float32)
+        images = np.zeros((len(values), SIDE * SIDE), np.float32)
         for image, weighted in zip(images, values[:, self.members] * self.shares, strict=True):
             image[self.cells] = np.bincount(self.cells, weighted)[self.cells]
         return images.reshape(-1, SIDE, SIDE)

@@ -5,29 +5,35 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
+from sklearn.linear_model import LogisticRegression
 from torch.nn import functional
 
 from cancersubtype_core.device import choose_device
 from cancersubtype_core.errors import InputError
-from cancersubtype_core.networks.ppi_cnn import PpiClassifier
+from cancersubtype_core.networks.ppi_cnn import MISFIT_WEIGHT, PpiClassifier
 from cancersubtype_core.networks.ppi_image import SIDE, Layout
-from cancersubtype_core.networks.ppi_network import Network, network_inputs
-from cancersubtype_core.networks.ppi_templates import Templates
+from cancersubtype_core.networks.ppi_network import INPUT_SCALE, Network, network_inputs
 from cancersubtype_core.networks.ppi_torch import TorchNetwork
 from cancersubtype_core.profiles.profile import Profile
 from cancersubtype_core.profiles.ranks import RankScale, expressed_genes, relative_levels
 from cancersubtype_core.training.loop import run_epochs
 from cancersubtype_core.training.ppi_genes import differential_genes, lay_out
-from cancersubtype_core.training.ppi_specimens import Specimens, as_inputs
+from cancersubtype_core.training.ppi_kinds import Kinds
+from cancersubtype_core.training.ppi_specimens import NORMAL_WEIGHT, Specimens, as_inputs
 from cancersubtype_core.training.settings import Labelled, Progress, Settings
 
-NORMAL_NAMES = ("normal", "normal tissue", "healthy")  # a class so named is not a tumour
 KERNEL_SIZES = (5, 3, 3)
 STEADY_GENES = 1000  # kept beside the selected genes: they anchor the ranks and show the platform
-SAMPLES_PER_KIND = 60  # at most, for the scale and the t-tests: no class may outweigh the others
-POOLED_SAMPLES = 25  # the weight of all kinds' variance in each kind's own
-SPECIMENS_PER_EPOCH = 1024
-FALSE_ALARMS = 0.01  # the share of simulated specimens that the limit calls unfamiliar
+SPECIMENS_PER_EPOCH, BATCH_SIZE = 1024, 64
+WEIGHT_DECAY, LABEL_SMOOTHING = (
+    1.0,
+    0.02,
+)  # strong: a class may have only 30 patients to learn by heart
+IMAGE_ONLY = 0.2  # of specimens come without the genes beside them, or no convolution would learn
+REGRESSION_C = 0.02  # scikit-learn's inverse penalty, for log2 fold changes
+FALSE_ALARMS = 0.02  # the share of simulated specimens that the limit calls unfamiliar
+# A small cohort fits its own templates too well to set a limit by; other cancers start near this.
+WORST_MISFIT = 2.5
 
 
 @dataclass(frozen=True)
@@ -35,19 +41,15 @@ class Design:
     kernels: tuple[int, ...] = (16, 32, 32)
     stride: int = 2
     dense: tuple[int, ...] = (128, 60)
-    epochs: int = 20
-    batch_size: int = 64
+    epochs: int = 15
     rate: float = 2e-3
-    decay: float = 1.0
-    smoothing: float = 0.02
-    image_only: float = 0.25
-    # Simulated specimens, tissue markers among the genes, and the genes read beside the image.
+    # Simulated specimens, tissue markers among the genes, genes beside the image, a regression.
     robust: bool = True
     strangers: float = 0.0  # the share of made-up tumour types; for classes from different organs
 
 
 SLIM = Design()
-ORGANS = Design(epochs=120, strangers=0.15)
+ORGANS = Design(epochs=70, strangers=0.2)
 PUBLISHED = Design((64, 64, 64), 1, (1000, 800, 60), epochs=100, rate=1e-3, robust=False)
 
 
@@ -63,99 +65,52 @@ def fit_ppi_cnn(cohort: Labelled, settings: Settings, design: Design = SLIM) -> 
         )
     settings.progress(Progress("Selecting genes", 0))
     random = np.random.default_rng(settings.seed)
-    kinds, codes, organs, is_normal = _kinds(cohort)
-    even = np.concatenate(
-        [
-            random.permutation(np.flatnonzero(kinds == k))[:SAMPLES_PER_KIND]
-            for k in np.unique(kinds)
-        ]
-    )
-    contrasts = _contrasts(kinds[even], organs, is_normal, design.robust)
-    genes, selected = _choose_genes(cohort.profile.take(even), kinds[even], contrasts)
+    kinds = Kinds.of(cohort)
+    even = kinds.even_rows(random)
+    genes, selected = _choose_genes(cohort.profile.take(even), kinds.take(even), design)
     settings.progress(Progress("Laying out the protein network", 0))
     layout = lay_out(genes, selected)
 
     profile = cohort.profile.on(genes)
     scale = RankScale.fit(profile.take(even))
-    fold_changes = _filled(scale.transform(profile.log2) - scale.level, kinds)
+    fold_changes = kinds.filled(scale.residuals(profile))
+    levels = kinds.filled(relative_levels(profile.log2))
     generator = torch.Generator(choose_device(settings.device)).manual_seed(settings.seed)
-    specimens = Specimens(
-        _filled(relative_levels(profile.log2), kinds), kinds, organs, is_normal, scale, generator
-    )
-    network = _untrained(design, layout, len(genes), len(codes) + 1, random)
+    specimens = Specimens(levels, kinds, scale, generator)
+    network = _untrained(design, layout, len(genes), len(kinds) + 1, random)
     network = _train(network, design, settings, specimens, fold_changes, kinds, generator)
 
-    templates = _templates(fold_changes, kinds, codes, is_normal)
-    classifier = PpiClassifier(
-        scale, network, templates, len(cohort.classes), float(design.strangers > 0), math.inf
-    )
-    simulated = specimens.draw(SPECIMENS_PER_EPOCH, strangers=0)[0].cpu().numpy()
-    outputs = network.forward(network_inputs(simulated))[-1]
-    strangeness, _ = classifier.strangeness(simulated, outputs)
-    return replace(classifier, strangest=float(np.quantile(strangeness, 1 - FALSE_ALARMS)))
+    templates = kinds.templates(fold_changes, kinds.own_normal(levels))
+    regression = np.zeros((len(cohort.classes), len(genes) + 1), np.float16)
+    if design.robust:
+        # Normal tissue is easy, so it was drawn less often. It is no less likely for that.
+        network.dense[-1][:-1][kinds.is_normal] -= math.log(NORMAL_WEIGHT)
+        regression[np.unique(cohort.codes)] = _regression(fold_changes, cohort.codes)
+    limit = MISFIT_WEIGHT * math.log2(WORST_MISFIT)
+    classifier = PpiClassifier(scale, network, regression, templates, design.strangers > 0, limit)
+    if not design.strangers:
+        return classifier
+    generator.manual_seed(settings.seed + 1)
+    simulated = specimens.draw(2 * SPECIMENS_PER_EPOCH, strangers=0)[0].cpu().numpy()
+    limit = float(np.quantile(classifier.strangeness(simulated), 1 - FALSE_ALARMS))
+    return replace(classifier, strangest=limit)
 
 
-def _kinds(cohort: Labelled) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """Each sample's kind, and each kind's class, organ and whether it is normal tissue.
-
-    Normal liver and normal lung share a class and little else. So a normal sample's organ is the
-    class of its patient's tumour, where there is one, and each organ's normals are one kind.
-    """
-    normal_class = np.array([name.casefold() in NORMAL_NAMES for name in cohort.classes])
-    normal = normal_class[cohort.codes]
-    tumours = dict(zip(cohort.groups[~normal], cohort.codes[~normal], strict=True))
-    organs = cohort.codes.copy()
-    organs[normal] = [tumours.get(group, -1) for group in cohort.groups[normal]]
-    pairs, kinds = np.unique(np.c_[cohort.codes, organs], axis=0, return_inverse=True)
-    return kinds, pairs[:, 0], pairs[:, 1], normal_class[pairs[:, 0]]
-
-
-def _contrasts(
-    kinds: np.ndarray, organs: np.ndarray, is_normal: np.ndarray, with_markers: bool
-) -> list[tuple[np.ndarray, np.ndarray]]:
-    """Each tumour class against its normal tissue, as published, or against all other samples."""
-    contrasts, normal = [], is_normal[kinds]
-    for kind in np.flatnonzero(~is_normal):
-        own, matched = kinds == kind, normal & (organs[kinds] == organs[kind])
-        if normal.any():
-            contrasts.append((own, matched if matched.any() else normal))
-        if (with_markers or not normal.any()) and not own.all():
-            contrasts.append((own, ~own))
-    return contrasts
-
-
-def _choose_genes(
-    profile: Profile, kinds: np.ndarray, contrasts: list[tuple[np.ndarray, np.ndarray]]
-) -> tuple[np.ndarray, np.ndarray]:
+def _choose_genes(profile: Profile, kinds: Kinds, design: Design) -> tuple[np.ndarray, np.ndarray]:
     """The Entrez IDs of all the classifier's genes, and of those selected for the image."""
     profile = profile.on(expressed_genes(profile))
-    values = _filled(RankScale.fit(profile).transform(profile.log2), kinds)
-    selected = profile.genes[differential_genes(values, contrasts)]
+    values = kinds.filled(RankScale.fit(profile).transform(profile.log2))
+    selected = profile.genes[differential_genes(values, kinds.contrasts(design.robust))]
     steadiest = values.std(axis=0).argsort()
     return np.union1d(selected, profile.genes[steadiest[:STEADY_GENES]]), selected
 
 
-def _filled(values: np.ndarray, kinds: np.ndarray) -> np.ndarray:
-    """Gaps take their kind's mean, so that a source's missing genes cannot give a class away."""
-    filled, overall = values.astype(np.float32), np.nanmean(values, axis=0)
-    for kind in np.unique(kinds):
-        own = values[kinds == kind]
-        measured = np.sum(~np.isnan(own), axis=0)
-        mean = np.where(measured, np.nansum(own, axis=0) / np.maximum(measured, 1), overall)
-        filled[kinds == kind] = np.where(np.isnan(own), mean, own)
-    return filled
-
-
-def _templates(
-    fold_changes: np.ndarray, kinds: np.ndarray, codes: np.ndarray, is_normal: np.ndarray
-) -> Templates:
-    members = [fold_changes[kinds == kind] for kind in range(len(codes))]
-    typical = np.stack([own.mean(axis=0) for own in members])
-    variance = np.stack([own.var(axis=0) for own in members])
-    sizes = np.bincount(kinds).clip(max=SAMPLES_PER_KIND)[:, None]
-    pooled = variance.mean(axis=0) + 0.01
-    scatter = (sizes * variance + POOLED_SAMPLES * pooled) / (sizes + POOLED_SAMPLES)
-    return Templates(codes, is_normal, typical.astype(np.float16), scatter.astype(np.float16))
+def _regression(fold_changes: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """Classes × weights for the network's inputs, then the bias."""
+    fitted = LogisticRegression(C=REGRESSION_C, class_weight="balanced", max_iter=1000, tol=1e-3)
+    fitted.fit(fold_changes, codes)
+    weights = np.c_[fitted.coef_ / INPUT_SCALE, fitted.intercept_]
+    return weights if len(weights) > 1 else np.vstack([-weights, weights]) / 2
 
 
 def _untrained(
@@ -174,7 +129,7 @@ def _untrained(
     for units in (*design.dense, outputs):
         dense += layer(units, inputs)
         inputs = units
-    dense[0] *= 0.3
+    dense[0] *= 0.3  # little random weight on thousands of genes is left to unlearn
     return Network(layout, design.stride, design.robust, tuple(convolutions), tuple(dense))
 
 
@@ -184,14 +139,14 @@ def _train(
     settings: Settings,
     specimens: Specimens,
     fold_changes: np.ndarray,
-    kinds: np.ndarray,
+    kinds: Kinds,
     generator: torch.Generator,
 ) -> Network:
     device = generator.device
     network = TorchNetwork(start, device.type)
     weights = [tensor.requires_grad_() for tensor in network.convolutions + network.dense]
     samples = torch.tensor(network_inputs(fold_changes), device=device)
-    answers = torch.tensor(kinds, device=device)
+    answers = torch.tensor(kinds.of_samples, device=device)
 
     def loss_as_published(rows: torch.Tensor) -> torch.Tensor:
         return functional.cross_entropy(network(samples[rows], samples[rows])[-1], answers[rows])
@@ -199,17 +154,17 @@ def _train(
     def loss_on_specimens(rows: torch.Tensor) -> torch.Tensor:
         drawn, truth = specimens.draw(len(rows), design.strangers)
         inputs = as_inputs(drawn)
-        # Some specimens come as the image alone, or the convolutions would learn nothing.
-        shown = torch.rand(len(rows), 1, generator=generator, device=device) > design.image_only
-        return functional.cross_entropy(
-            network(inputs, inputs * shown)[-1], truth, label_smoothing=design.smoothing
-        )
+        shown = torch.rand(len(rows), 1, generator=generator, device=device) > IMAGE_ONLY
+        outputs = network(inputs, inputs * shown)[-1]
+        return functional.cross_entropy(outputs, truth, label_smoothing=LABEL_SMOOTHING)
 
     run_epochs(
         loss_on_specimens if design.robust else loss_as_published,
-        torch.optim.AdamW(weights, design.rate, weight_decay=design.decay, fused=True),
-        samples=SPECIMENS_PER_EPOCH if design.robust else len(kinds),
-        batch_size=design.batch_size,
+        torch.optim.AdamW(
+            weights, design.rate, weight_decay=WEIGHT_DECAY * design.robust, fused=True
+        ),
+        samples=SPECIMENS_PER_EPOCH if design.robust else len(samples),
+        batch_size=BATCH_SIZE,
         epochs=settings.epochs or design.epochs,
         settings=settings,
         one_cycle=True,

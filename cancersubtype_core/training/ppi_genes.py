@@ -68,7 +68,8 @@ def lay_out(genes: np.ndarray, selected: np.ndarray, pairs: np.ndarray | None = 
     start = np.random.default_rng(0).normal(size=len(members))
     eigenvalues, vectors = eigsh(laplacian, k=3, which="SA", v0=start, ncv=min(len(members), 80))
     vectors = vectors[:, eigenvalues.argsort()[1:]]
-    vectors *= np.sign(np.sum(vectors**3, axis=0)) + 0.5  # an eigenvector's sign is arbitrary
-    column, row = (vectors.argsort(axis=0).argsort(axis=0) * SIDE // len(members)).T
-    inside = edges[np.isin(edges[:, 0], members)]
-    return Layout(*(part.astype(np.int32) for part in (members, row * SIDE + column, inside)))
+    vectors *= np.where(np.sum(vectors**3, axis=0) < 0, -1, 1)  # an eigenvector's sign is arbitrary
+    # Genes with the same partners tie, and the solver's varying last digits must not order them.
+    ranks = vectors.round(9).argsort(axis=0, kind="stable").argsort(axis=0)
+    column, row = (ranks * SIDE // len(members)).T
+    return Layout(members.astype(np.int32), (row * SIDE + column).astype(np.int32))

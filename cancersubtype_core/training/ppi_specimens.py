@@ -4,45 +4,43 @@ import numpy as np
 import torch
 
 from cancersubtype_core.networks.ppi_network import INPUT_SCALE
+from cancersubtype_core.profiles.platforms import known_offsets
 from cancersubtype_core.profiles.ranks import FLOOR, RankScale
+from cancersubtype_core.training.ppi_kinds import Kinds
 
-NORMAL_WEIGHT = 0.35  # of a kind of normal tissue against a tumour class, which is more varied
+NORMAL_WEIGHT = 0.33  # of a kind of normal tissue against a tumour class, which is more varied
+BALANCE = 0.55  # 1 draws all kinds equally often; under it, a large class's rarer forms count more
 BORROWED_VARIATION = 0.3  # at most this much of another patient's deviation from their class
-DILUTED, MOST_HOST, MOST_OWN_NORMAL = 0.35, 0.85, 0.5
-FOREIGN = 0.5  # the share of specimens that get another platform, from faint to full strength
+DILUTED, MOST_HOST = 0.25, 0.85  # the share of tumours mixed with normal tissue, and its most
+MOST_OWN_NORMAL = 0.3  # tumours hold some already, and more would blur tumour into normal
+FOREIGN = 0.75  # the share of specimens that get another platform, from faint to full strength
+KNOWN_PLATFORM = 0.3  # the share that get a real platform's offsets
 MOST_OFFSET = 2.0  # s.d. in log2 between Affymetrix arrays and RNA-seq
 MOST_BACKGROUND = 7.0  # log2 above the floor, where an array's weak probes end
-MOST_NOISE = 0.5
-SHALLOW, READS_PER_GENE = 0.1, (3.0, 100.0)  # about 50,000 to 2,000,000 reads a library
-INCOMPLETE, MOST_MISSING = 0.6, 0.75
-MOST_OF_ONE_PARENT = 0.55
+MOST_NOISE = 0.5  # log2, between replicates
+SHALLOW, READS_PER_GENE = 0.06, (3.0, 100.0)  # about 50,000 to 2,000,000 reads a library
+INCOMPLETE, MOST_MISSING = 0.45, 0.75  # the share that lack genes, and the most they lack
+MOST_OF_ONE_PARENT = 0.55  # with more of its genes, a stranger is its parent on a poor platform
 
 
 class Specimens:
     """`values` are samples × genes on `RankScale`'s floored log2 scale, with none missing."""
 
     def __init__(
-        self,
-        values: np.ndarray,
-        kinds: np.ndarray,
-        organs: np.ndarray,
-        is_normal: np.ndarray,
-        scale: RankScale,
-        generator: torch.Generator,
+        self, values: np.ndarray, kinds: Kinds, scale: RankScale, generator: torch.Generator
     ) -> None:
-        """`kinds` is per sample; `organs` and `is_normal` are per kind."""
         self._generator, self._device = generator, generator.device
-        self._stranger = len(organs)
-        self._values, self._kinds = self._tensor(values), self._tensor(kinds)
-        self._organs = self._tensor(organs[kinds])
-        self._is_normal = self._tensor(is_normal[kinds])
-        means = np.stack([values[kinds == kind].mean(axis=0) for kind in range(len(organs))])
-        self._deviations = self._tensor(values - means[kinds])
-        # Nearly balanced: a large class keeps a little more weight, for its rarer forms.
-        weights = np.where(is_normal, NORMAL_WEIGHT, 1) / np.bincount(kinds) ** 0.85
-        self._weights = self._tensor(weights[kinds])
-        self._host_weights = self._weights * self._is_normal if is_normal.any() else None
+        self._stranger, each = len(kinds), kinds.of_samples
+        self._values, self._kinds = self._tensor(values), self._tensor(each)
+        self._organs = self._tensor(kinds.organs[each])
+        self._is_normal = self._tensor(kinds.is_normal[each])
+        self._own_normal = self._tensor(kinds.own_normal(values))
+        self._deviations = self._tensor(values - kinds.means(values)[each])
+        weights = np.where(kinds.is_normal, NORMAL_WEIGHT, 1) / np.bincount(each) ** BALANCE
+        self._weights = self._tensor(weights[each])
+        self._host_weights = self._weights * self._is_normal if kinds.is_normal.any() else None
         self._level, self._length = self._tensor(scale.level), self._tensor(scale.log_length)
+        self._platforms = self._tensor(known_offsets(scale.genes))
         self._target = self._tensor(np.sort(scale.transform(scale.level[None])[0]))
         trends = np.stack([scale.log_length, scale.level, np.ones_like(scale.level)])
         expressed = scale.level >= np.quantile(scale.level, 0.25)
@@ -77,8 +75,8 @@ class Specimens:
             return values
         count = len(rows)
         hosts = self._pick(self._host_weights, count)
-        most = torch.where(self._organs[hosts] == self._organs[rows], MOST_OWN_NORMAL, MOST_HOST)
-        most = (most * ~self._is_normal[rows])[:, None]
+        own = self._own_normal[self._kinds[rows], self._kinds[hosts]]
+        most = (torch.where(own, MOST_OWN_NORMAL, MOST_HOST) * ~self._is_normal[rows])[:, None]
         share = self._between(0, 1, count) * most * self._chance(DILUTED, count)
         return values.exp2().lerp(self._values[hosts].exp2(), share).log2()
 
@@ -93,8 +91,13 @@ class Specimens:
         spread = torch.hypot(strength * MOST_OFFSET, self._between(0, MOST_NOISE, count))
         # Logistic offsets of unit variance: real ones have heavier tails than a normal's.
         values = values + spread * self._uniform(values.shape).logit(1e-6) * (3**0.5 / torch.pi)
+        known = self._platforms[self._pick(self._platforms.new_ones(len(self._platforms)), count)]
+        values = values + known * self._between(-1.2, 1.2, count) * self._chance(
+            KNOWN_PLATFORM, count
+        )
         abundance = values[:shallow].exp2()
-        depth = self._between(*np.log2(READS_PER_GENE), shallow).exp2()
+        fewest, most = np.log2(READS_PER_GENE)
+        depth = self._between(fewest, most, shallow).exp2()
         reads = torch.poisson(abundance * depth / abundance.mean(1, True), self._generator)
         values[:shallow] = reads.log2().where(reads > 0, (self._level - self._level.max()) / 4 - 1)
         return values

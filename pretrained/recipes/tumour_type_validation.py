@@ -1,4 +1,4 @@
-"""Measure the tumour-type model. What this prints is what docs/tumour-type.md reports."""
+"""Measure the tumour-type model, and write the tables of docs/tumour-type.md."""
 
 from dataclasses import replace
 
@@ -8,7 +8,7 @@ from sklearn.linear_model import LogisticRegression
 
 from cancersubtype_core.card import Validation
 from cancersubtype_core.classify import classify
-from cancersubtype_core.expression import Expression, read_expression
+from cancersubtype_core.expression import Expression
 from cancersubtype_core.genes.table import symbols
 from cancersubtype_core.model import Model
 from cancersubtype_core.networks.ppi_cnn import PpiClassifier
@@ -17,6 +17,8 @@ from cancersubtype_core.result import UNCLASSIFIED, Result
 from cancersubtype_core.training.evaluation import score
 from cancersubtype_core.training.train import CROSS_VALIDATION, TrainingRun
 from pretrained.recipes.cohorts import load_cohort
+from pretrained.recipes.specimens import as_tpm, linear
+from pretrained.recipes.tables import publish
 
 PAIRED, NORMAL = "tumour_type/tcga_paired11", "Normal"
 # Title → the cohort, a query for its samples, and their class where the cohort's labels are others.
@@ -29,32 +31,30 @@ INDEPENDENT = {
     "GSE183947, breast and adjacent tissue": ("tumour_type/gse183947", None, None),
 }
 UNSEEN = {
-    "UCS": ("tumour_type/rnaseqdb", "label == 'UCS'"),
-    "CHOL": ("tumour_type/rnaseqdb", "label == 'CHOL'"),
-    "KICH": ("tumour_type/rnaseqdb", "label == 'KICH'"),
+    "Uterine carcinosarcoma (UCS)": ("tumour_type/rnaseqdb", "label == 'UCS'"),
+    "Cholangiocarcinoma (CHOL)": ("tumour_type/rnaseqdb", "label == 'CHOL'"),
+    "Chromophobe kidney carcinoma (KICH)": ("tumour_type/rnaseqdb", "label == 'KICH'"),
     "Glioblastoma": ("glioblastoma/tcga", None),
-    "SKCM, TGCT, PCPG, LGG": ("tumour_type/tcga_gdc", "in_scope == 0"),
-    "GTEx, other organs": ("tumour_type/rnaseqdb", "study == 'GTEx' and in_scope == 0"),
+    "Melanoma, germ cell, paraganglioma, glioma": ("tumour_type/tcga_gdc", "in_scope == 0"),
+    "GTEx normal tissue of other organs": (
+        "tumour_type/rnaseqdb",
+        "study == 'GTEx' and in_scope == 0",
+    ),
 }
 HOSTS = {"liver": ("LIHC",), "lung": ("LUAD", "LUSC")}
-REMOVED_GENES, EXPLAINED_PER_CLASS = 50, 10
-
-
-def linear(expression: Expression) -> pd.DataFrame:
-    """Genes × samples, each sample's upper quartile at 1,000."""
-    values = pd.DataFrame(np.exp2(expression.log2().T), *expression.values.axes)
-    return 1000 * values / values.where(values > 0).quantile(0.75)
+REMOVED_GENES, EXPLAINED_PER_CLASS = 50, 5
 
 
 def validated(run: TrainingRun, by_fold: list[Model]) -> Model:
     """The run's model with its measured figures in its card. `by_fold` have not seen their fold."""
     model, paired = run.model, load_cohort(PAIRED)
-    folds = run.folds[paired.labels.index]
+    labels = paired.labels[paired.labels.index.isin(run.labels.index)]
+    folds = run.folds[labels.index]
     held_out = [
         classify(paired.expression.select(folds.index[folds == fold]), own, reference="builtin")
         for fold, own in enumerate(by_fold)
     ]
-    figures = (*_independent(model), _cross_validation(run, held_out, paired.labels))
+    figures = (*_independent(model), _cross_validation(run, held_out, labels))
     _unseen(model)
     _hosts(held_out, paired.samples)
     _attribution(held_out)
@@ -66,19 +66,24 @@ def _cross_validation(run: TrainingRun, held_out: list[Result], labels: pd.Serie
     every = run.out_of_fold.loc[labels.index]
     familiar = every.where(table["nearest"] != "")
     nearest = {
-        "PPI-CNN, unfamiliar counted as wrong": table["nearest"],
-        "PPI-CNN, nearest class": every.idxmax(axis=1),
-        "PPI-CNN, from the image alone": pd.concat(map(_from_image, held_out)),
+        "The model, nearest class": every.idxmax(axis=1),
+        "The same, out of scope counted as wrong": table["nearest"],
+        "Its convolutions alone, from the image": pd.concat(map(_from_image, held_out)),
         "Logistic regression": _logistic_regression(run),
     }
     rows = {}
     for name, calls in nearest.items():
         calls = calls[labels.index]
         right, same_side = calls == labels, (calls == NORMAL) == (labels == NORMAL)
+        same_side &= calls != ""
         rows[name] = (right.mean(), right.groupby(labels).mean().mean(), same_side.mean())
-    _show("Cross-validation", rows, ("accuracy", "mean recall", "tumour against normal"))
     evaluation = score(familiar, labels, withheld=table["status"] != "called")
-    print(evaluation)
+    calls = evaluation.samples["nearest"].where(evaluation.samples["called"], UNCLASSIFIED)
+    note = (
+        "Of {:,} samples, {:.1%} get the right call, {:.1%} none and {:.1%} a wrong one. "
+        "The expected calibration error is {:.3f}."
+    ).format(len(labels), *_outcomes(calls, labels), evaluation.calibration_error)
+    _publish("cross-validation", rows, ("", "12 classes", "Mean recall", "Tumour or normal"), note)
     return evaluation.validation(CROSS_VALIDATION, "builtin", independent=False)
 
 
@@ -88,7 +93,8 @@ def _from_image(result: Result) -> pd.Series:
     assert isinstance(classifier, PpiClassifier)
     network = classifier.network
     dense = (network.dense[0][:, : -len(classifier.genes)], *network.dense[1:])
-    cut = replace(classifier, network=replace(network, reads_genes=False, dense=dense))
+    network = replace(network, reads_genes=False, dense=dense)
+    cut = replace(classifier, network=network, regression=0 * classifier.regression)
     model = replace(result.model, classifier=cut)
     return classify(result.expression, model, reference="builtin", anyway=True).table["nearest"]
 
@@ -121,19 +127,18 @@ def _independent(model: Model) -> list[Validation]:
         fewer = replace(expression, values=expression.values.sample(frac=0.5, random_state=random))
         fewer = replace(fewer, values=fewer.values.sort_index())
         halved = classify(fewer, model, reference="builtin").table["call"]
-        rows[title] = (len(labels), *_outcomes(calls, labels), evaluation.calibration_error)
-        rows[f"  {title}, half the genes"] = (len(labels), *_outcomes(halved, labels), np.nan)
-    _show("Each sample alone", rows, ("samples", "right", "no call", "wrong", "calibration error"))
+        rows[title] = (len(labels), *_outcomes(calls, labels), *_outcomes(halved, labels)[::2])
+    halves = ("Right, half the genes", "Wrong, half the genes")
+    _publish("independent", rows, ("Cohort", "Samples", "Right", "No call", "Wrong", *halves))
     return figures
 
 
 def _unseen(model: Model) -> None:
     rows = {}
     for title, source in UNSEEN.items():
-        table = classify(_samples(*source)[0], model, reference="builtin").table
-        unfamiliar = (table["status"] == "out_of_scope").mean()
-        rows[title] = (len(table), unfamiliar, *_outcomes(table["call"], NORMAL))
-    _show("Unseen types", rows, ("samples", "unfamiliar", "Normal", "no call", "one of the 11"))
+        calls = classify(_samples(*source)[0], model, reference="builtin").table["call"]
+        rows[title] = (len(calls), *_outcomes(calls, NORMAL))
+    _publish("unseen", rows, ("", "Samples", "Called Normal", "No call", "Called one of the 11"))
 
 
 def _hosts(held_out: list[Result], samples: pd.DataFrame) -> None:
@@ -151,17 +156,19 @@ def _hosts(held_out: list[Result], samples: pd.DataFrame) -> None:
                     for tumour in tumours
                     for host in hosts
                 }
-                expression = read_expression(pd.DataFrame(mixed), scale="linear")
+                expression = as_tpm(pd.DataFrame(mixed))
                 calls.append(classify(expression, result.model, reference="builtin").table["call"])
             every = pd.concat(calls)
             outcomes = (*_outcomes(every, "COAD"), every.isin(cancers).sum())
             rows[f"{share:.0%} {organ}"] = (len(every), *outcomes)
-    _show("Colon in a host", rows, ("mixtures", "COAD", "no call", "wrong", "the host's cancer"))
+    columns = ("Host", "Mixtures", "COAD", "No call", "Wrong", "Called the host's cancer")
+    _publish("hosts", rows, columns)
 
 
 def _attribution(held_out: list[Result]) -> None:
-    """Give the leading genes their values in the average other cancer, and as many at random."""
-    rows, leaders, random = [], {}, np.random.default_rng(0)
+    """Take the leading genes out of held-out tumours, and as many random ones."""
+    rows, random = [], np.random.default_rng(0)
+    leaders: dict[str, list[pd.Series]] = {}
     for result in held_out:
         model, table = result.model, result.table
         classifier, names = model.classifier, model.card.class_names
@@ -180,10 +187,18 @@ def _attribution(held_out: list[Result]) -> None:
                 trials[3 + row, removed] = classifier.average_rival(target)[removed]
             found = classifier.predict_from(trials)
             rows.append(model.calibration.probabilities(found.logits, found.doubt)[:, target])
-    trials = ("all", "top missing", "random missing", "top replaced", "random replaced")
-    _show(f"Probability of the call, {len(rows)} tumours", {"mean": np.mean(rows, axis=0)}, trials)
-    for name in sorted(leaders):
-        print(name, *pd.concat(leaders[name], axis=1).mean(axis=1).nlargest(8).index)
+    whole, *without = np.mean(rows, axis=0)
+    losses = {
+        "Left out": whole - without[:2],
+        "Set to the other cancers' mean": whole - without[2:],
+    }
+    columns = ("Fall in probability", f"Top {REMOVED_GENES} genes", f"{REMOVED_GENES} random genes")
+    _publish("attribution", losses, columns, f"Means over {len(rows)} tumours, from {whole:.3f}.")
+    markers = {
+        name: [", ".join(pd.concat(leaders[name], axis=1).mean(axis=1).nlargest(6).index)]
+        for name in sorted(leaders)
+    }
+    _publish("markers", markers, ("Call", "Genes of highest mean attribution"))
 
 
 def _outcomes(calls: pd.Series, truth: pd.Series | str) -> tuple[float, float, float]:
@@ -192,6 +207,10 @@ def _outcomes(calls: pd.Series, truth: pd.Series | str) -> tuple[float, float, f
     return right.mean(), none.mean(), (~right & ~none).mean()
 
 
-def _show(title: str, rows: dict, columns: tuple[str, ...]) -> None:
-    table = pd.DataFrame.from_dict(rows, "index", columns=columns)
-    print(f"\n{title}\n{table.round(3).to_string()}", flush=True)
+def _publish(name: str, rows: dict, columns: tuple[str, ...], note: str = "") -> None:
+    """`columns` starts with the heading of the rows' names."""
+    cells = [
+        (title, *(f"{cell:.3f}" if isinstance(cell, float) else cell for cell in row))
+        for title, row in rows.items()
+    ]
+    publish("tumour-type.md", name, pd.DataFrame(cells, columns=columns), note)

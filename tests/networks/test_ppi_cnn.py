@@ -1,0 +1,171 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+
+from cancersubtype_core import storage
+from cancersubtype_core.errors import InputError
+from cancersubtype_core.networks import ppi_cnn
+from cancersubtype_core.networks.ppi_cnn import PpiClassifier
+from cancersubtype_core.networks.ppi_network import network_inputs
+from cancersubtype_core.networks.ppi_torch import TorchNetwork
+from cancersubtype_core.profiles.reference import Reference
+from cancersubtype_core.training.ppi import ORGANS, fit_ppi_cnn, fit_published_ppi_cnn
+from cancersubtype_core.training.settings import Settings
+from tests import organs
+
+BRIEF = Settings(epochs=1, device="cpu")
+NEW = organs.cohort(patients=4, seed=2)
+
+
+@pytest.fixture(scope="module")
+def classifier():
+    return fit_ppi_cnn(organs.cohort(), replace(BRIEF, epochs=10), ORGANS)
+
+
+@pytest.fixture(scope="module")
+def published():
+    return fit_published_ppi_cnn(organs.cohort(patients=3), BRIEF)
+
+
+def predict(classifier, values):
+    return classifier.predict(organs.profile(values), Reference())
+
+
+def test_new_patients_get_their_class_and_are_familiar(classifier):
+    found = predict(classifier, NEW.profile.log2)
+    assert found.logits.argmax(axis=1).tolist() == NEW.codes.tolist()
+    assert not found.unfamiliar.any()
+
+
+def test_another_platform_with_half_the_genes_keeps_the_calls_and_raises_the_doubt(classifier):
+    random, size = np.random.default_rng(5), len(organs.GENES)
+    foreign = 0.7 * NEW.profile.log2 + random.normal(3, 0.8, size)
+    foreign[:, random.random(size) < 0.5] = np.nan
+    found = predict(classifier, foreign)
+    assert found.logits.argmax(axis=1).tolist() == NEW.codes.tolist()
+    assert found.doubt.min() > 3 * predict(classifier, NEW.profile.log2).doubt.max()
+
+
+def test_a_tumour_in_another_organ_keeps_its_class(classifier):
+    tumours, hosts = organs.samples(0, 4, seed=3), organs.samples(1, 4, seed=3, tumour=False)
+    found = predict(classifier, np.log2(0.4 * 2**tumours + 0.6 * 2**hosts))
+    assert found.logits.argmax(axis=1).tolist() == [0] * 4
+    assert not found.unfamiliar.any()
+
+
+def test_an_unseen_tumour_type_and_noise_are_unfamiliar(classifier):
+    noise = np.random.default_rng(1).normal(8, 2, (4, len(organs.GENES)))
+    # Like a real one, it has some of several known types' genes and all of none.
+    parents = [organs.samples(organ, 4, seed=3) for organ in range(3)]
+    unseen = np.choose(np.arange(len(organs.GENES)) % 3, parents)
+    assert predict(classifier, np.vstack([unseen, noise])).unfamiliar.all()
+
+
+def test_a_result_is_the_same_alone_and_in_a_cohort(classifier):
+    together = predict(classifier, NEW.profile.log2).logits[20]
+    assert predict(classifier, NEW.profile.log2[[20]]).logits[0] == pytest.approx(
+        together, abs=1e-4
+    )
+
+
+def test_samples_without_genes_or_without_signal_give_finite_scores(classifier):
+    empty = np.tile([[np.nan], [-np.inf], [1.0]], len(organs.GENES))
+    found = predict(classifier, empty)
+    assert np.isfinite(found.logits).all()
+    assert np.isfinite(found.doubt).all()
+
+
+def test_the_planted_genes_lead_the_attribution(classifier):
+    (fold_changes,) = predict(classifier, organs.samples(2, 1, seed=3)).fold_changes
+    leading = classifier.genes[np.argsort(-classifier.attribute(fold_changes, 2).genes)[:30]]
+    assert set(leading) <= set(organs.GENES[np.r_[organs.organ_genes(2), organs.tumour_genes(2)]])
+
+
+def test_attributions_add_up_to_the_change_in_score_and_skip_missing_genes(classifier, monkeypatch):
+    # The regression's share differs from sample to sample, so hold it at that of a clean one.
+    monkeypatch.setattr(ppi_cnn, "_share_of_regression", lambda fit: np.full(len(fit.misfit), 0.5))
+    (sample,) = predict(classifier, organs.samples(2, 1, seed=3)).fold_changes
+    sample[::3] = np.nan
+    rival = np.where(np.isnan(sample), np.nan, classifier.average_rival(2))
+    logits = classifier.predict_from(np.stack([sample, rival])).logits
+    scores = logits[:, 2] - logits[:, [0, 1, 3]].mean(axis=1)
+    attribution = classifier.attribute(sample, 2).genes
+    assert attribution.sum() == pytest.approx(scores[0] - scores[1], rel=0.03)
+    assert not attribution[::3].any()
+
+
+def test_a_normal_sample_is_compared_with_its_own_organ(classifier):
+    (sample,) = predict(classifier, organs.samples(3, 1, seed=3, tumour=False)).fold_changes
+    highest = classifier.genes[np.argsort(-classifier.typical(sample, 4))[:30]]
+    assert set(highest) <= set(organs.GENES[organs.organ_genes(3)])
+
+
+@pytest.mark.parametrize("name", ["classifier", "published"])
+@pytest.mark.parametrize("device", ["cpu", "cuda"])
+def test_numpy_and_pytorch_compute_the_same_network(request, name, device):
+    if device == "cuda" and not torch.cuda.is_available():
+        pytest.skip("needs a GPU")
+    fitted = request.getfixturevalue(name)
+    inputs = network_inputs(predict(fitted, NEW.profile.log2[::8]).fold_changes)
+    layers = fitted.network.forward(inputs), TorchNetwork(fitted.network, device).forward(inputs)
+    for first, second in zip(*layers, strict=True):
+        assert first == pytest.approx(second, abs=1e-4 if device == "cpu" else 2e-2)
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+def test_a_network_trained_on_the_gpu_makes_the_same_calls_on_both_devices():
+    fitted = fit_ppi_cnn(organs.cohort(), Settings(epochs=10, device="cuda"), ORGANS)
+    for device in ("cpu", "cuda"):
+        logits = fitted.predict(NEW.profile, Reference(), device).logits
+        assert logits.argmax(axis=1).tolist() == NEW.codes.tolist()
+
+
+def test_the_published_preset_has_the_published_layers(published):
+    network = published.network
+    kernels = [(64, 1, 5, 5), (64, 64, 3, 3), (64, 64, 3, 3)]
+    assert [weight.shape for weight in network.convolutions[::2]] == kernels
+    dense = [(1000, 11 * 11 * 64), (800, 1000), (60, 800)]
+    assert [weight.shape for weight in network.dense[:6:2]] == dense
+
+
+def test_a_stored_classifier_gives_the_same_scores(classifier):
+    stored = storage.unpack("classifier", storage.pack("classifier", classifier))
+    loaded, values = stored.build(PpiClassifier, stored.content), NEW.profile.log2
+    assert np.array_equal(predict(loaded, values).logits, predict(classifier, values).logits)
+
+
+def test_a_cohort_without_normal_tissue_trains_the_same_from_the_same_seed():
+    tumours = replace(organs.cohort().take(np.arange(16)), classes=("A", "B"))
+    before = torch.get_rng_state()
+    first, second = (fit_ppi_cnn(tumours, BRIEF) for _ in range(2))
+    assert storage.pack("classifier", first) == storage.pack("classifier", second)
+    assert torch.equal(torch.get_rng_state(), before)
+    found = predict(first, NEW.profile.log2[:8])
+    assert found.logits.argmax(axis=1).tolist() == NEW.codes[:8].tolist()
+    assert not found.unfamiliar.any()
+
+
+def test_centred_values_are_refused_for_training():
+    cohort = organs.cohort()
+    centred = replace(cohort.profile, units=np.full(len(cohort.codes), "centred"))
+    with pytest.raises(InputError, match="centred"):
+        fit_ppi_cnn(replace(cohort, profile=centred), BRIEF)
+
+
+def test_a_foreign_batch_is_centred_for_subtypes_and_never_for_tissues(classifier):
+    def subtypes(seed):
+        values = organs.samples(0, 16, seed)
+        values[:8, organs.organ_genes(1)] += 2
+        return values
+
+    cohort = replace(organs.cohort().take(np.arange(16)), classes=("A", "B"))
+    fitted = fit_ppi_cnn(replace(cohort, profile=organs.profile(subtypes(1))), BRIEF)
+    platform = np.random.default_rng(5).normal(0, 2, len(organs.GENES))
+    foreign = organs.profile(subtypes(2) + platform)
+    reference = fitted.learn_reference(foreign)
+    assert np.corrcoef(reference.offset, platform[np.isin(organs.GENES, fitted.genes)])[0, 1] > 0.8
+    assert fitted.predict(foreign, reference).logits.argmax(axis=1).tolist() == [0] * 8 + [1] * 8
+    assert fitted.learn_reference(organs.profile(subtypes(2))).offset is None
+    assert classifier.learn_reference(foreign).offset is None
