@@ -28,10 +28,7 @@ class Predictions:
     unfamiliar: np.ndarray
     coverage: np.ndarray
     identity: np.ndarray  # a sketch of the fold changes
-    platform: (
-        np.ndarray
-    )  # a sketch of what biology leaves unexplained; zeros if the model cannot tell
-    scatter: np.ndarray  # the mean square of that: how badly the sample fits its reference
+    platform: np.ndarray  # a sketch of what biology does not explain; 0 if the model cannot tell
 
 
 @dataclass(frozen=True)
@@ -78,7 +75,6 @@ def _write(found: Predictions, rows: np.ndarray, part: Predictions) -> None:
 def _predict(profile: Profile, model: Model, reference: Reference, device: str) -> Predictions:
     found = model.classifier.predict(profile, reference, device)
     identity = sketch(found.fold_changes, model.genes)
-    left = found.fold_changes if found.leftover is None else found.leftover
     return Predictions(
         found.logits,
         found.doubt.astype(np.float64),
@@ -87,6 +83,5 @@ def _predict(profile: Profile, model: Model, reference: Reference, device: str) 
         np.zeros(len(profile), bool) if found.unfamiliar is None else found.unfamiliar,
         coverage(model.classifier, found.fold_changes),
         identity,
-        np.zeros_like(identity) if found.leftover is None else sketch(left, model.genes),
-        np.nansum(left**2, axis=1) / (~np.isnan(left)).sum(axis=1).clip(1),
+        np.zeros_like(identity) if found.leftover is None else sketch(found.leftover, model.genes),
     )

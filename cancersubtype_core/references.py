@@ -10,6 +10,7 @@ import pandas as pd
 
 from cancersubtype_core import storage
 from cancersubtype_core.checks.batches import find_batches
+from cancersubtype_core.checks.duplicates import WIDTH
 from cancersubtype_core.errors import InputError
 from cancersubtype_core.expression import Upload
 from cancersubtype_core.findings import Findings, check_coverage
@@ -23,9 +24,10 @@ ReferenceSource = Reference | Upload | str | os.PathLike[str]
 
 KEPT_GENES = 0.7  # a sample that would keep fewer of its genes is better off with `builtin`
 MAX_TEACHERS = 500  # a gene's offset is known to within 5% of its spread by then
-# A sample fits a saved reference while its unexplained variance stays under this many times that
-# of the samples that made the reference, and not much above its own under the built-in one.
-MAX_SCATTER, MAX_OVER_BUILTIN = 3.0, 1.5
+# A sample fits a saved reference while it lies within this many times the usual squared distance
+# of the reference's own samples from their mark, and nearer to it than to the training platform.
+MAX_SCATTER = 2.5
+DISTINCT_MARK = 0.1  # log2² per gene; a smaller mark is the training platform's
 
 
 @dataclass(frozen=True)
@@ -52,9 +54,8 @@ def resolve_reference(source: ReferenceSource, model: Model) -> Reference | None
             f"This reference was saved for another model than {model.card.name}, or for another "
             "version of it. Classify its cohort with this model and save the reference again."
         )
-    if reference.gain is None or {reference.offset.shape, reference.gain.shape} != {
-        model.genes.shape
-    }:
+    shapes = [np.shape(part) for part in (reference.offset, reference.gain, reference.mark)]
+    if shapes != [model.genes.shape, model.genes.shape, (WIDTH,)]:
         raise storage.damaged("reference")
     return replace(reference, name="saved")
 
@@ -64,17 +65,13 @@ def apply_to_all(
 ) -> UsedReferences:
     """Measure every sample against one reference, and refuse those that do not fit a saved one."""
     batches = np.full(len(run.centred), "", object)
-    if reference.gain is None:
+    if reference.offset is None:
         return UsedReferences(batches, batches + reference.name, {})
-    builtin_scatter = found.scatter.copy()
+    misfit = (run.centred != reference.centred) | _elsewhere(_marks(found), reference)
     run.predict_again(found, np.arange(len(batches)), reference)
     check_coverage(findings, run.model, found.fold_changes, found.coverage)
-    # The reference's gains scale the noise too, so compare on the sample's own scale.
-    unscaled = found.scatter / np.nanmean(reference.gain**2)
     findings.withhold(
-        (run.centred != reference.centred)
-        | (found.scatter > MAX_SCATTER * reference.scatter)
-        | (~run.centred & (unscaled > MAX_OVER_BUILTIN * builtin_scatter)),
+        misfit,
         "out_of_scope",
         "It does not fit the saved reference, so it seems to come from another platform or "
         "pipeline than the samples that made it. Use the built-in reference, or its own cohort's.",
@@ -111,19 +108,38 @@ def learn_by_batch(
         members[members] = _share_genes(found.fold_changes, np.flatnonzero(members))
         teachers = np.flatnonzero(members & teaches)
         # Chosen by name, so that the order of a file's columns changes nothing.
-        teachers = teachers[samples[teachers].argsort()][:: len(teachers) // MAX_TEACHERS + 1]
+        teachers = teachers[samples[teachers].argsort()]
+        teachers = teachers[
+            np.linspace(0, len(teachers) - 1, min(len(teachers), MAX_TEACHERS), dtype=int)
+        ]
         if not len(teachers):
             continue
         reference = run.model.classifier.learn_reference(run.profile(teachers))
         if reference.offset is None:
             continue
-        run.predict_again(found, np.flatnonzero(members), reference)
-        # A sample pulls its own reference towards itself; a later one will not.
+        marks = _marks(found)[teachers]
+        # A sample pulls the mean towards itself; a later one will not.
         optimism = (len(teachers) + 1) / (len(teachers) - 1)
-        scatter = float(np.median(found.scatter[teachers])) * optimism
-        learned[batch] = replace(reference, model_digest=run.model.digest, scatter=scatter)
+        scatter = float(np.median(((marks - marks.mean(axis=0)) ** 2).sum(axis=1))) * optimism
+        learned[batch] = replace(
+            reference, model_digest=run.model.digest, mark=marks.mean(axis=0), scatter=scatter
+        )
+        run.predict_again(found, np.flatnonzero(members), reference)
         names[members] = _describe(batch, reference)
     return UsedReferences(batches, names, learned)
+
+
+def _marks(found: Predictions) -> np.ndarray:
+    """Per sample, a sketch of its platform or, from a model that cannot tell, of all of it."""
+    return found.platform if found.platform.any() else found.identity
+
+
+def _elsewhere(marks: np.ndarray, reference: Reference) -> np.ndarray:
+    assert reference.mark is not None
+    distances = ((marks - reference.mark) ** 2).sum(axis=1)
+    distinct = (reference.mark**2).sum() > DISTINCT_MARK and not reference.centred
+    nearer_home = distinct & (distances > (marks**2).sum(axis=1))
+    return (distances > MAX_SCATTER * reference.scatter) | nearer_home
 
 
 def _centred_on_themselves(run: Run, rows: np.ndarray) -> bool:

@@ -65,11 +65,11 @@ def test_another_platform_keeps_the_call_and_widens_the_probabilities(
 def test_a_blend_of_two_subtypes_shows_both(result, colon):
     scaled = colon / colon.quantile(0.75)
     first, second = (result.probabilities[name].idxmax() for name in ("CMS1", "CMS2"))
-    shares = np.linspace(0.1, 0.9, 9)
+    shares = np.linspace(0.1, 0.9, 17)
     blends = pd.DataFrame(
-        {f"{s:.1f}": s * scaled[first] + (1 - s) * scaled[second] for s in shares}
+        {f"{s:.2f}": s * scaled[first] + (1 - s) * scaled[second] for s in shares}
     )
-    table = pd.concat(alone(blends[[name]] * 1000).table for name in blends)
+    table = alone(blends * 1000).table
     assert list(table["call"].iloc[[0, -1]]) == ["CMS2", "CMS1"]
     middle = table.loc[table["confidence"].idxmin()]
     words = middle["reason"] + middle["warnings"]

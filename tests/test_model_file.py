@@ -42,7 +42,7 @@ def test_a_shipped_model_describes_itself_within_its_size_budget(name):
     card = cs.load_model(name).card
     assert card.name == name
     assert card.credit and card.limits and card.validation
-    assert all(subtype.description and subtype.source for subtype in card.classes)
+    assert all(one.description and (one.source or not one.is_tumour) for one in card.classes)
     assert card.caveat or any(one.independent for one in card.validation)
     assert model_path(name).stat().st_size <= BUDGETS.get(name, 3) * 2**20
 

@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 
 import cancersubtype_core as cs
@@ -15,3 +16,11 @@ def test_a_models_card_holds_the_figures_that_it_really_scores(shared, name):
         assert found.accuracy == pytest.approx(one.accuracy, abs=0.01)
         # Whatever its accuracy, what it calls with confidence must be right.
         assert not found.confident_accuracy < 0.9
+
+
+def test_real_platforms_in_one_file_are_each_found(shared):
+    names = ["gse17536", "gse24549", "gse27544", "tcga_counts"]
+    parts = [load_cohort(f"colorectal/{name}", shared).expression.values for name in names]
+    joined = pd.concat([part.iloc[:, :20] for part in parts], axis=1).rename_axis("entrez")
+    batches = cs.classify(joined, "colorectal").findings["batch"]
+    assert list(batches) == [f"batch {number}" for number in (1, 2, 3, 4) for _ in range(20)]

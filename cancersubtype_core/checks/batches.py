@@ -2,39 +2,54 @@
 
 import numpy as np
 
-# Two groups are batches when their means differ by this share of the variance within them.
-# Platforms differ by more than 1; subtypes on one platform by less than 0.4.
+from cancersubtype_core.checks.duplicates import neighbour_distances
+
+# Two groups are batches when their means differ by this share of their samples' noise.
+# No single-platform cohort tried is split at this; RNA-seq and arrays are far beyond it.
 SEPARATION = 0.7
+NEIGHBOUR = 3  # past a sample's replicates
 MIN_GAP = 0.05  # log2² per gene: a smaller difference moves no call
 
 
 def find_batches(sketches: np.ndarray) -> np.ndarray:
     """A number per sample from 0, in order of first appearance. Takes sketches of leftovers."""
-    batches = np.zeros(len(sketches), int)
-    pending = [np.arange(len(sketches))]
+    # Near neighbours share a batch, so they show the noise however many batches there are.
+    noise = neighbour_distances(sketches, NEIGHBOUR) / 2
+    pending, pieces = [np.arange(len(sketches))], []
     while pending:
         rows = pending.pop()
-        if (side := _split(sketches[rows])) is None:
-            batches[rows] = rows[:1]
+        halves = [rows[side] for side in _halves(sketches[rows])] if len(rows) > 2 else []
+        if halves and _apart(sketches, noise, *halves):
+            pending += halves
         else:
-            pending += [rows[side], rows[~side]]
-    return np.unique(batches, return_inverse=True)[1]
+            pieces.append(rows)
+    # A cut between two batches may pass through a third that lies between them.
+    batches: list[np.ndarray] = []
+    for rows in sorted(pieces, key=len, reverse=True):
+        for index, kept in enumerate(batches):
+            if not _apart(sketches, noise, kept, rows):
+                batches[index] = np.concatenate([kept, rows])
+                break
+        else:
+            batches.append(rows)
+    numbers = np.zeros(len(sketches), int)
+    for number, rows in enumerate(sorted(batches, key=min)):
+        numbers[rows] = number
+    return numbers
 
 
-def _split(points: np.ndarray) -> np.ndarray | None:
-    """The best cut along the first principal axis, if it parts two batches."""
+def _halves(points: np.ndarray) -> list[np.ndarray]:
+    """The rows on each side of the best cut along the first principal axis."""
     count = len(points)
-    if count < 3:
-        return None
     centred = points - points.mean(axis=0)
     position = centred @ np.linalg.eigh(centred.T @ centred)[1][:, -1]
     order, sizes = np.argsort(position), np.arange(1, count)
     cut = (np.cumsum(position[order])[:-1] ** 2 / (sizes * (count - sizes))).argmax() + 1
-    side = np.isin(np.arange(count), order[:cut])
-    first, second = centred[side], centred[~side]
-    within = (first.var(axis=0).sum() * cut + second.var(axis=0).sum() * (count - cut)) / (
-        count - 2
-    )
-    gap = ((first.mean(axis=0) - second.mean(axis=0)) ** 2).sum()
-    gap -= within * (1 / cut + 1 / (count - cut))
-    return side if gap > max(SEPARATION * within, MIN_GAP) else None
+    return np.split(order, [cut])
+
+
+def _apart(sketches: np.ndarray, noise: np.ndarray, first: np.ndarray, second: np.ndarray) -> bool:
+    """Whether the samples at two sets of rows differ by more than their noise explains."""
+    gap = ((sketches[first].mean(axis=0) - sketches[second].mean(axis=0)) ** 2).sum()
+    gap -= noise[first].mean() / len(first) + noise[second].mean() / len(second)
+    return bool(gap > max(SEPARATION * np.median(noise[np.r_[first, second]]), MIN_GAP))

@@ -32,14 +32,12 @@ def sketch(values: np.ndarray, genes: np.ndarray) -> np.ndarray:
 def first_of_replicates(sketches: np.ndarray, usual: float | None = None) -> np.ndarray:
     """For each sample, the first row that is nearly identical to it; its own if none is earlier.
 
-    `usual` is the distance between different patients, for files too small to show it.
+    `usual` is the distance between different patients, by default this file's own.
     """
-    own = _neighbour_distances(sketches)
+    own = neighbour_distances(sketches)
     usual = float(np.median(own)) if usual is None else usual
-    if len(sketches) <= NEIGHBOURS:
-        own = (
-            np.minimum(own, usual) if len(sketches) > NEIGHBOURS // 2 else np.full_like(own, usual)
-        )
+    # In a small or mixed file a sample's neighbours may all be replicates, or another tissue.
+    own = np.minimum(own, usual) if len(own) > NEIGHBOURS // 2 else np.full_like(own, usual)
     limits = np.maximum(REPLICATE_SHARE * own, IDENTICAL_SHARE * usual + 1e-4)
     first = np.arange(len(sketches))
     for start in range(0, len(sketches), BLOCK):
@@ -65,7 +63,7 @@ class Fingerprints:
         patterns = axes[: min(SHARED_PATTERNS, len(sketches) // 4)]
         prints = _peculiar(sketches, patterns)
         prints *= 127 / np.abs(prints).max(axis=1, keepdims=True).clip(1e-9)
-        usual = float(np.median(_neighbour_distances(sketches)))
+        usual = float(np.median(neighbour_distances(sketches)))
         return cls(patterns, prints.round().astype(np.int8), usual)
 
     def match(self, sketches: np.ndarray) -> np.ndarray:
@@ -83,7 +81,8 @@ def _distances(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return (first**2).sum(axis=1)[:, None] + (second**2).sum(axis=1) - 2 * first @ second.T
 
 
-def _neighbour_distances(sketches: np.ndarray) -> np.ndarray:
-    rank = min(NEIGHBOURS, len(sketches) - 1)
+def neighbour_distances(sketches: np.ndarray, rank: int = NEIGHBOURS) -> np.ndarray:
+    """Each sample's squared distance to its nearest neighbour of this rank."""
+    rank = min(rank, len(sketches) - 1)
     blocks = np.array_split(sketches, len(sketches) // BLOCK + 1)
     return np.concatenate([np.partition(_distances(b, sketches), rank)[:, rank] for b in blocks])

@@ -11,6 +11,7 @@ from cancersubtype_core.networks.classifier import Attribution, Prediction
 from cancersubtype_core.networks.inputs import Inputs
 from cancersubtype_core.networks.perceptron import Perceptron
 from cancersubtype_core.profiles.normaliser import Normaliser
+from cancersubtype_core.profiles.platforms import ARRAYS
 from cancersubtype_core.profiles.profile import Profile
 from cancersubtype_core.profiles.reference import Reference
 from cancersubtype_core.spectra.gene_sets import GeneSets
@@ -42,9 +43,10 @@ class RobustClassifier:
     def predict(self, profile: Profile, reference: Reference, device: str = "auto") -> Prediction:
         restored, doubt = self.normaliser.transform(profile, reference)
         *_, deep_features, logits = self.network.run(self.inputs(restored.biology, device), device)
-        return Prediction(
-            logits, deep_features, restored.fold_changes, doubt, leftover=restored.leftover
-        )
+        # An array's known offsets mark its batch too. The other effects vary within one study.
+        arrays = self.normaliser.factors.directions[ARRAYS].astype(np.float32)
+        leftover = restored.leftover + restored.effects[:, ARRAYS] @ arrays
+        return Prediction(logits, deep_features, restored.fold_changes, doubt, leftover=leftover)
 
     def layers(self, fold_changes: np.ndarray) -> list[np.ndarray]:
         biology = self.normaliser.factors.restore(fold_changes).biology

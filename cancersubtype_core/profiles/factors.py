@@ -28,6 +28,7 @@ class Restored:
     biology: np.ndarray  # samples × genes: the expected fold changes on the training platform
     fold_changes: np.ndarray  # as measured, less the known platform effects; NaN if not measured
     leftover: np.ndarray  # what neither the factors nor the known platforms explain; NaN likewise
+    effects: np.ndarray  # samples × directions: how much of each known platform effect was found
     misfit: np.ndarray  # per sample
     lost: np.ndarray  # per sample: the share of the readout's variance that its genes leave unknown
 
@@ -70,13 +71,15 @@ class FactorModel:
     def restore(self, residuals: np.ndarray, readout: np.ndarray | None = None) -> Restored:
         """`readout` (genes × scores) says which scores' uncertainty `lost` should report."""
         biology, fold_changes, leftover = np.empty((3, *residuals.shape), np.float32)
+        effects = np.empty((len(residuals), len(self.directions)), np.float32)
         misfit, lost = np.zeros((2, len(residuals)))
         factors, basis = len(self.loadings), self._basis
         for rows, measured in by_measured_genes(residuals):
             values = np.where(measured, residuals[rows], 0)
             posterior = _Posterior(self, measured, values)
             explained = posterior.mean[:, :factors] @ basis[:factors]
-            cleaned = values - posterior.mean[:, factors:] @ basis[factors:]
+            effects[rows] = posterior.mean[:, factors:]
+            cleaned = values - effects[rows] @ basis[factors:]
             left = cleaned - explained
             biology[rows] = explained + posterior.trust * left
             fold_changes[rows] = np.where(measured, cleaned, np.nan)
@@ -87,7 +90,7 @@ class FactorModel:
                 own = self.noise * (readout**2).sum(axis=1)
                 unknown = posterior.variance_along(loaded) + (1 - posterior.trust) @ own
                 lost[rows] = unknown / ((loaded**2).sum() + own.sum())
-        return Restored(biology, fold_changes, leftover, misfit, lost)
+        return Restored(biology, fold_changes, leftover, effects, misfit, lost)
 
     def pull_back(self, gradient: np.ndarray, residual: np.ndarray) -> np.ndarray:
         """A gradient on one sample's restored biology → the gradient on its measured genes."""

@@ -9,6 +9,7 @@ from cancersubtype_core.profiles.ranks import RankScale
 from cancersubtype_core.resources import KNOWLEDGE
 
 PLATFORMS_FILE = KNOWLEDGE / "platforms.npz"
+ARRAYS = slice(8, 11)  # where the arrays' offsets stand among the directions of a stored model
 
 
 @cache

@@ -23,7 +23,8 @@ class Reference:
     offset: np.ndarray | None = None  # per model gene; NaN where the platform lacks the gene
     gain: np.ndarray | None = None  # per model gene: brings the platform's spread to the model's
     doubt: float = 0.0  # the variance that the offset's own uncertainty adds to a sample's scores
-    scatter: float = 0.0  # the unexplained variance that is usual for its own samples
+    mark: np.ndarray | None = None  # a sketch of its platform, by which to know a stranger
+    scatter: float = 0.0  # the usual squared distance of its own samples from that
 
     def to_bytes(self) -> bytes:
         return storage.pack("reference", self)
