@@ -96,7 +96,7 @@ def untouched_table() -> pd.DataFrame:
     rows = []
     for model, names in VALIDATION.items():
         for name in names:
-            calls = alone(cohort(name).expression, load_model(model))
+            calls = classify(cohort(name).expression, model).table
             calls = calls[kinds_of(name) == TYPES[model]]
             rows.append(
                 {
