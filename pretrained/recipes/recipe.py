@@ -61,6 +61,8 @@ class Recipe:
             for cohort in [load_cohort(folder)]
             for mode in MODES
         ]
+        # A mode that refuses the whole cohort, as `builtin` does log ratios, has no accuracy.
+        figures = [one for one in figures if one.unclassified < 1]
         figures += [one for one in model.card.validation if not one.independent]
         return replace(model, card=replace(model.card, validation=tuple(figures)))
 
