@@ -54,7 +54,9 @@ def resolve_reference(source: ReferenceSource, model: Model) -> Reference | None
             f"This reference was saved for another model than {model.card.name}, or for another "
             "version of it. Classify its cohort with this model and save the reference again."
         )
-    shapes = [getattr(part, "shape", None) for part in (reference.offset, reference.gain, reference.mark)]
+    shapes = [
+        getattr(part, "shape", None) for part in (reference.offset, reference.gain, reference.mark)
+    ]
     if shapes != [model.genes.shape, model.genes.shape, (WIDTH,)]:
         raise storage.damaged("reference")
     return replace(reference, name="saved")
