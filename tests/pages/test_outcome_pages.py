@@ -67,8 +67,11 @@ def test_an_example_fills_the_pages_in_one_click(open_app):
 
 
 def test_choices_reach_the_statistics_without_classifying(visitor, result, monkeypatch):
+    def refuse(*_, **__):
+        raise AssertionError("classified again")
+
     app = visitor("survival")
-    monkeypatch.setattr(import_module("cancersubtype_core.classify"), "classify", None)
+    monkeypatch.setattr(import_module("cancersubtype_core.classify"), "classify", refuse)
     choose(app, "Endpoint", "Relapse-free survival (rfs_months)")
     choose(app, "Filter patients", ["stage"])
     choose(app, "stage", ["II", "III", "IV"])

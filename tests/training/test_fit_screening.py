@@ -49,7 +49,8 @@ def test_the_check_is_small_and_complete_in_its_file():
 
 def test_ranges_hold_most_of_the_training_cohort():
     low, high = colon_screening().ranges["detected_genes"]
-    assert (colon_training() > 0).sum().between(low, high).mean() == pytest.approx(0.95, abs=0.03)
+    detected = (colon_training().reindex(colon_screening().genes) > 0).sum()
+    assert detected.between(low, high).mean() == pytest.approx(0.95, abs=0.03)
     assert "depth" not in colon_screening().ranges
 
 
