@@ -110,6 +110,7 @@ def _classify(
     table = findings.table.assign(
         reference=used.names,
         batch=used.batches,
+        gene_error=np.where(used.names == "builtin", found.gene_error, 0),
         in_training=in_training,
         overruled=overruled,
         duplicate_of=np.where(repeats, samples[first], ""),

@@ -14,6 +14,7 @@ from cancersubtype_core.networks.classifier import coverage
 from cancersubtype_core.profiles.profile import Profile
 from cancersubtype_core.profiles.reference import Reference
 
+OWN_NOISE = 0.35  # log2² per gene that biology leaves unexplained on the training platform
 CHUNK = 128  # samples; their working copies then stay under 100 MB
 
 
@@ -29,6 +30,11 @@ class Predictions:
     coverage: np.ndarray
     identity: np.ndarray  # a sketch of the fold changes
     platform: np.ndarray  # a sketch of what biology does not explain; 0 if the model cannot tell
+
+    @property
+    def gene_error(self) -> np.ndarray:
+        """Per sample, how far its platform typically moves a single gene, in log2."""
+        return np.sqrt(((self.platform**2).sum(axis=1) - OWN_NOISE).clip(0))
 
 
 @dataclass(frozen=True)

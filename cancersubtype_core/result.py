@@ -79,9 +79,15 @@ class Result:
 
     @cached_property
     def markers(self) -> pd.DataFrame:
-        """The percentile of each key marker among the reference tumours; NaN if not measured."""
+        """The percentile of each key marker among the reference tumours.
+
+        NaN if it was not measured, or if the platform moves a gene more than tumours differ.
+        """
         genes = np.array(self.model.card.markers, int)
         values = regene(self.fold_changes.to_numpy(), self.model.genes, genes)
+        # Unlike a call, one gene has no others to even out its probe's or pipeline's offset.
+        low, high = self.model.cohort.marker_quantiles[:, [16, 84]].T
+        values[self.findings["gene_error"].to_numpy()[:, None] > (high - low) / 2] = np.nan
         percentiles = {
             symbol: np.interp(column, quantiles, np.arange(len(quantiles)))
             for symbol, column, quantiles in zip(

@@ -40,7 +40,11 @@ def show_patient(result: Result, sample: str, *, explained: bool = False) -> Non
         if scored and card.markers:
             with st.card("Key markers"):
                 show_figure(marker_percentiles(part, sample), "markers")
-                st.caption("RNA levels. They do not replace a stain or any other clinical test.")
+                st.caption(
+                    "RNA levels. They do not replace a stain or any other clinical test. A gene is "
+                    "unknown if it was not measured, or if this platform shifts it too much to "
+                    "compare without a reference of its own."
+                )
         with st.card("Sample quality"):
             show_quality(part, [sample])
     if scored:

@@ -110,3 +110,12 @@ def test_samples_without_genes_in_common_are_each_called_alone(colon):
     together, alone = (cs.classify(thirds, "colorectal", reference=r) for r in ("auto", "builtin"))
     assert together.table["nearest"].str.startswith("CMS").all()
     assert together.table.equals(alone.table)
+
+
+def test_a_marker_on_a_foreign_platform_needs_a_learned_reference(arrays, colon, colon_on_arrays):
+    own = cs.classify(colon, "colorectal", reference="builtin").markers["MKI67"]
+    alone = cs.classify(colon_on_arrays.iloc[:, :5], "colorectal").markers
+    assert own.notna().mean() > 0.95
+    assert alone["MKI67"].isna().all()
+    assert alone["MUC2"].notna().all()  # it varies far more than any probe's offset
+    assert arrays.markers["MKI67"].set_axis(own.index).corr(own) > 0.8

@@ -7,12 +7,11 @@ from cancersubtype_core.result import Result
 
 
 def marker_percentiles(result: Result, sample: str) -> go.Figure:
-    """A row per marker. One that was not measured has no dot, and says so."""
+    """A row per marker. One without a percentile has no dot, and says so."""
     percentiles = result.markers.loc[sample]
     measured = percentiles.notna()
     genes = [
-        plain(gene) if known else f"{plain(gene)} (not measured)"
-        for gene, known in measured.items()
+        plain(gene) if known else f"{plain(gene)} (unknown)" for gene, known in measured.items()
     ]
     figure = new_figure(
         90 + 30 * len(genes),

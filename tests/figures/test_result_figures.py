@@ -75,7 +75,7 @@ def test_a_marker_that_was_not_measured_says_so(result, sample):
     fold_changes = result.fold_changes.copy()
     fold_changes[result.model.card.markers[0]] = np.float32("nan")
     dots = marker_percentiles(replace(result, fold_changes=fold_changes), sample).data[1]
-    assert dots.y[0] == f"{result.markers.columns[0]} (not measured)"
+    assert dots.y[0] == f"{result.markers.columns[0]} (unknown)"
     np.testing.assert_array_equal(dots.x, [np.nan, *result.markers.loc[sample].iloc[1:]])
 
 
