@@ -144,7 +144,7 @@ class Result:
         return pd.DataFrame(calls, index=findings.index).join(probabilities.add_prefix("p_"))
 
     def _joined_parts(self) -> pd.DataFrame:
-        first, *subtyped = (part.table for part in self.parts.values())
+        first, *subtyped = (part.table for part in self.steps)
         table = first.loc[:, :"reference"].copy()
         table.insert(0, "tumour_type", first["call"])
         for every in subtyped:

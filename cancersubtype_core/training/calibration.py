@@ -6,6 +6,7 @@ from scipy.optimize import minimize
 
 from cancersubtype_core.networks.calibration import Calibration
 from cancersubtype_core.training.folds import AS_MEASURED, FOREIGN, MOST_VARIABLE, RANDOM, Trials
+from cancersubtype_core.training.metrics import Predictions
 
 # Calls hold while they keep this share of the accuracy that the model has on all genes.
 HOLDING_SHARE = 0.9
@@ -49,30 +50,24 @@ def cross_calibrated(trials: Trials) -> np.ndarray:
 
 def accuracy_by_genes(trials: Trials) -> pd.DataFrame:
     """Held-out accuracy as genes are removed: a row per way of choosing them and number kept."""
-    cases = trials.cases.assign(nearest=trials.logits.argmax(axis=1))
+    cases = trials.cases.assign(position=np.arange(len(trials.logits)))
     cases = cases[cases["situation"] != FOREIGN]
     cases = cases.assign(
         genes=cases["genes"].mask(cases["situation"] == AS_MEASURED, cases["genes"].max())
     )
-    rows = [
-        {
-            "kept": situation,
-            "genes": genes,
-            "coverage": part["coverage"].mean(),
-            "accuracy": (part["nearest"] == part["code"]).mean(),
-            "balanced_accuracy": _balanced(part["nearest"].to_numpy(), part["code"].to_numpy()),
-        }
-        for (situation, genes), part in cases.groupby(["situation", "genes"], sort=False)
-    ]
+    rows = []
+    for (situation, genes), part in cases.groupby(["situation", "genes"], sort=False):
+        found = Predictions(trials.logits[part["position"]], part["code"].to_numpy())
+        rows.append(
+            {
+                "kept": situation,
+                "genes": genes,
+                "coverage": part["coverage"].mean(),
+                "accuracy": found.right.mean(),
+                "balanced_accuracy": found.balanced_accuracy(np.ones((1, len(part))))[0],
+            }
+        )
     return pd.DataFrame(rows)
-
-
-def _balanced(nearest: np.ndarray, codes: np.ndarray) -> float:
-    halves = [
-        ((nearest[codes == code] == code).mean() + (nearest[codes != code] != code).mean()) / 2
-        for code in np.unique(codes)
-    ]
-    return float(np.mean(halves))
 
 
 def _least_coverage(trials: Trials) -> float:

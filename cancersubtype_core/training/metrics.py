@@ -51,6 +51,10 @@ class Predictions:
         spared = others & (self.nearest[:, None] != np.arange(others.shape[1]))
         return ratio(weights @ spared, weights @ others)
 
+    def balanced_accuracy(self, weights: np.ndarray) -> np.ndarray:
+        """The DeepCC paper's: (sensitivity + specificity) / 2, over the classes that occur."""
+        return _class_mean((self.sensitivity(weights) + self.specificity(weights)) / 2)
+
     def roc(self, weights: np.ndarray, column: int) -> tuple[np.ndarray, np.ndarray]:
         """False-alarm rate and sensitivity of one class as its cut-off falls, ties together."""
         scores = np.nan_to_num(self.probabilities[:, column], nan=-1.0)
@@ -74,7 +78,7 @@ class Predictions:
         return {
             "mean_recall": _class_mean(sensitivity),
             "mean_specificity": _class_mean(np.where(np.isnan(sensitivity), np.nan, specificity)),
-            "balanced_accuracy": _class_mean((sensitivity + specificity) / 2),
+            "balanced_accuracy": self.balanced_accuracy(weights),
             "auc": _class_mean(self.auc(weights)),
             "calibration_error": ratio(np.abs(gaps).sum(axis=1), weights @ self.bins.any(axis=1)),
         }
